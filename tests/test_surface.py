@@ -10,6 +10,7 @@ from pathlib import Path
 import typer
 
 from spacy_depre.cli import app
+from spacy_depre.pipeline.factories import FACTORIES
 
 MODULES = ("spacy_depre", "spacy_depre.render", "spacy_depre.export", "spacy_depre.bulk")
 
@@ -39,11 +40,13 @@ def test_the_surface_is_the_listed_one():
     assert set(surface()) == set(listed)
 
 
-def test_being_installed_imports_nothing_slow_and_registers_no_attribute():
+def test_being_installed_imports_nothing_slow_until_a_component_is_added():
     code = (
         "import sys, spacy, spacy.cli; spacy.blank('en');"
         "assert not spacy.tokens.Doc.has_extension('relations');"
         "import spacy_depre.cli;"
-        "assert not {'scipy', 'networkx', 'pandas', 'ray'} & sys.modules.keys()"
+        "assert not {'scipy', 'networkx', 'pandas', 'ray'} & sys.modules.keys();"
+        "assert not {'spacy_depre.pipeline.base', 'spacy_depre.nn.tokens'} & sys.modules.keys();"
+        f"[spacy.blank('en').add_pipe(name) for name in {FACTORIES}]"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

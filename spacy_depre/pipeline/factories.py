@@ -1,22 +1,19 @@
-"""The factories that `nlp.add_pipe` finds by entry point. Their defaults are in `recipes/`."""
+"""The factories that `nlp.add_pipe` finds by entry point. Their defaults are in `recipes/`.
+
+spaCy imports this module for every pipeline, so each factory imports its component when called.
+"""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.pipeline import Pipe
 from spacy.util import registry
 from thinc.api import Config, Model
 
-from ..ml import architectures  # noqa: F401 (registers the recipes' architectures)
-from ..scoring.events import score_events
-from ..scoring.relations import score_relations
-from .document_relations import DocumentRelationPipe
-from .ensemble import RelationEnsemble
 from .entities import Grouper, make_entity_grouper, single_mentions
-from .events import EventPipe
 from .relation_scheme import AllowedTypes
-from .sentence_relations import SentenceRelationPipe
 from .thresholds import DEFAULT, Threshold
 
 Scorer = Callable[..., dict[str, Any]]
@@ -43,11 +40,15 @@ def recipe(factory: str) -> Config:
 
 @registry.scorers("spacy_depre.relation_scorer.v1")
 def make_relation_scorer() -> Scorer:
+    from ..scoring.relations import score_relations
+
     return score_relations
 
 
 @registry.scorers("spacy_depre.event_scorer.v1")
 def make_event_scorer() -> Scorer:
+    from ..scoring.events import score_events
+
     return score_events
 
 
@@ -66,7 +67,9 @@ def make_sentence_relations(
     symmetric: list[str],
     allowed_types: AllowedTypes,
     scorer: Scorer | None,
-) -> SentenceRelationPipe:
+) -> Pipe:
+    from .sentence_relations import SentenceRelationPipe
+
     return SentenceRelationPipe(
         nlp.vocab,
         model,
@@ -113,7 +116,9 @@ def make_document_relations(
     entities: Grouper,
     max_candidates: int,
     scorer: Scorer | None,
-) -> DocumentRelationPipe:
+) -> Pipe:
+    from .document_relations import DocumentRelationPipe
+
     return DocumentRelationPipe(
         nlp.vocab,
         model,
@@ -149,7 +154,9 @@ def make_events(
     argument_threshold: float,
     propose_spans: bool | None,
     scorer: Scorer | None,
-) -> EventPipe:
+) -> Pipe:
+    from .events import EventPipe
+
     return EventPipe(
         nlp.vocab,
         model,
@@ -173,7 +180,9 @@ def make_events(
 )
 def make_relation_ensemble(
     nlp: Language, name: str, members: list[str], score_prefix: str, threshold: Threshold
-) -> RelationEnsemble:
+) -> Pipe:
+    from .ensemble import RelationEnsemble
+
     return RelationEnsemble(
         nlp, name, members=members, score_prefix=score_prefix, threshold=threshold
     )
