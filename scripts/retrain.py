@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import tempfile
 from math import ceil
 from pathlib import Path
 from statistics import fmean
@@ -26,11 +27,16 @@ def best_epoch(run: Path) -> float:
 
 
 def join(models: list[Path], output: Path) -> None:
-    shutil.rmtree(output, ignore_errors=True)
-    if len(models) == 1:
-        shutil.copytree(models[0], output)
-    else:
-        spacy("depre", "ensemble", output, *models)
+    """Any earlier `output` stays until the new one is whole."""
+    with tempfile.TemporaryDirectory(dir=output.parent) as folder:
+        scratch = Path(folder, "new")
+        if len(models) == 1:
+            shutil.copytree(models[0], scratch)
+        else:
+            spacy("depre", "ensemble", scratch, *models)
+        if output.exists():
+            output.rename(Path(folder, "old"))
+        scratch.rename(output)
 
 
 def main(
