@@ -19,7 +19,8 @@ def transformer(model_name: str, *, by_sentence: bool) -> Block:
     )
     return {
         "factory": "transformer",
-        "max_batch_items": 4096,
+        # In prediction, every window of a batch is padded to the longest, at its full cost.
+        "max_batch_items": 256,
         "model": {
             "@architectures": "spacy-transformers.TransformerModel.v3",
             "name": model_name,
@@ -59,6 +60,16 @@ def window_encoder(static_vectors: bool, parsed: bool) -> Block:
             "window_size": 1,
             "maxout_pieces": 2,
         },
+    }
+
+
+def joined_encoder(words: Block, listener: Block) -> Block:
+    """A finder sums its loss, where our components average theirs, and would drown their
+    gradient in the transformer that they share."""
+    return {
+        "@architectures": "spacy_depre.JoinedEncoder.v1",
+        "tok2vec": words,
+        "transformer": listener | {"grad_factor": 0.01},
     }
 
 

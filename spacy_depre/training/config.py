@@ -43,9 +43,9 @@ def make_config(choices: Choices, profile: Profile, parser: Language) -> tuple[C
     if choices.mentions == "given":
         spans_key = SPANS_KEY if profile.hidden else None
     elif choices.mentions == "learn" and profile.types:
-        finder_encoder = encoder or blocks.window_encoder(
-            bool(parser.vocab.vectors.size), choices.keep_parser
-        )
+        finder_encoder = blocks.window_encoder(bool(parser.vocab.vectors.size), choices.keep_parser)
+        if encoder:
+            finder_encoder = blocks.joined_encoder(finder_encoder, encoder)
         if profile.hidden > OVERLAP_SHARE * profile.arguments:
             finder, spans_key = "spancat", SPANS_KEY
             components[finder] = blocks.spancat(finder_encoder, profile)

@@ -1,9 +1,17 @@
+from collections import Counter
+from types import SimpleNamespace
+
 import pytest
 import spacy
 import torch
+from spacy.lang.en import English
+from spacy.training import Example
 
+from spacy_depre.annotations import SPANS_KEY
 from spacy_depre.annotations.docbin import read_docs
+from spacy_depre.ml.joined import standardize
 from spacy_depre.pipeline.factories import FACTORIES
+from spacy_depre.training import blocks
 from spacy_depre.training.corpus import question
 
 pytest.importorskip("spacy_transformers")
@@ -55,3 +63,46 @@ def test_a_frozen_transformer_stays_and_reads_long_documents_in_windows(trained,
     doc = nlp("it is so and " * 200)
     vectors = nlp.get_pipe("eawgcn_relex").model.predict([doc]).vectors
     assert len(vectors) == 800 and torch.count_nonzero(vectors.abs().sum(1)) == 800
+
+
+@pytest.mark.parametrize("finder", ["ner", "spancat"])
+def test_a_finder_reads_the_transformer_beside_the_words(tiny, finder):
+    encoder = blocks.joined_encoder(
+        blocks.window_encoder(False, False), blocks.transformer_listener("transformer")
+    )
+    sizes = SimpleNamespace(mention_lengths=Counter([1]))
+    components = {
+        "transformer": blocks.transformer(str(tiny[0]), by_sentence=True),
+        finder: blocks.ner(encoder) if finder == "ner" else blocks.spancat(encoder, sizes),
+    }
+    config = {"nlp": {"lang": "en", "pipeline": list(components)}, "components": components}
+    nlp = English.from_config(config)
+    spans = [(0, 4, "ORG")]
+    answers = {"entities": spans, "spans": {SPANS_KEY: spans}}
+    examples = [Example.from_dict(nlp.make_doc("Acme grew fast"), answers)]
+    optimizer = nlp.initialize(lambda: examples)
+    for _ in range(40):
+        nlp.update(examples, sgd=optimizer)
+    assert moved(nlp, tiny) > 0
+    loaded = English.from_config(nlp.config).from_bytes(nlp.to_bytes())
+    empty, doc = loaded.pipe(["", "Acme grew fast"])
+    assert [span.text for span in doc.ents or doc.spans[SPANS_KEY]] == ["Acme"]
+    assert not empty.ents and not loaded("").ents
+
+
+@pytest.mark.parametrize("rows", [1, 7])
+def test_standardizing_has_the_values_and_gradient_of_batch_norm(rows):
+    words = (3 * torch.randn(rows, 4) + 5).requires_grad_()
+    gradient = torch.randn(rows, 4)
+    wanted = torch.nn.functional.batch_norm(
+        words, torch.zeros(4), torch.ones(4), training=rows > 1, eps=0.01
+    )
+    wanted.backward(gradient)
+    values = words.detach().numpy()
+    layer = standardize().initialize(X=values)
+    found, backprop = layer.begin_update(values)
+    assert found == pytest.approx(wanted.detach().numpy(), abs=1e-4)
+    assert backprop(gradient.numpy()) == pytest.approx(words.grad.numpy(), abs=1e-4)
+    for _ in range(150):
+        layer.begin_update(values)
+    assert layer.predict(values[:1]) == pytest.approx(found[:1], abs=1e-3)
