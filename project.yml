@@ -115,7 +115,7 @@ commands:
     outputs: [corpus/scierc-raw]
 
   - name: train-scierc-raw
-    help: Learn the mentions too. The scores from raw text are under raw_text.
+    help: Learn the mentions too, and tune on dev. The scores from raw text are under raw_text.
     script:
       - >-
         python -m spacy depre init-config training/scierc-raw-${vars.component}${vars.tag}/config.cfg
@@ -126,6 +126,9 @@ commands:
         python -m spacy train training/scierc-raw-${vars.component}${vars.tag}/config.cfg
         --paths.train corpus/scierc-raw/train.spacy --paths.dev corpus/scierc-raw/dev.spacy
         --output training/scierc-raw-${vars.component}${vars.tag} --gpu-id ${vars.gpu}
+      - >-
+        python -m spacy depre evaluate training/scierc-raw-${vars.component}${vars.tag}/model-best
+        corpus/scierc-raw/dev.spacy --tune overall --save --gpu-id ${vars.gpu}
       - >-
         python -m spacy depre evaluate training/scierc-raw-${vars.component}${vars.tag}/model-best
         corpus/scierc-raw/test.spacy --output metrics/scierc-raw-${vars.component}${vars.tag}.json --gpu-id ${vars.gpu}
