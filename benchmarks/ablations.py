@@ -1,7 +1,6 @@
 """Switch off each named part of a model, and table the change on dev beside the paper's claim."""
 
 from pathlib import Path
-from statistics import fmean
 from typing import Annotated, Any, NamedTuple
 
 import typer
@@ -118,7 +117,7 @@ def ablate(component: str, study: Study, corpus: Path, parser: str, seeds: int) 
     row("whole", [percents([m[key] for m in whole]) for key in study.measures], "", whole[0])
     for name, (settings, claim) in study.variants.items():
         own = run(settings)
-        changes = [own[key] - fmean(m[key] for m in whole) for key in study.measures]
+        changes = [own[key] - whole[0][key] for key in study.measures]
         row(name, [f"{100 * change:+.1f}" for change in changes], claim, own)
 
 
