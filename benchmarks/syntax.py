@@ -9,14 +9,12 @@ from spacy_depre.pipeline.ensemble import make_ensemble
 
 from .runs import fit, percents, read, score
 
-# The twin was tuned on dev too, where it gained from a wider input and head.
+# The twin was tuned on dev too, where it gained from wider windows between the mentions.
 TWIN = {
     "model.syntax": "chain",
     "model.tokens.arc_width": 0,
-    "model.tokens.input_width": 192,
     "model.head.path_width": 0,
     "model.head.between_width": 128,
-    "model.head.width": 256,
 }
 
 
