@@ -214,6 +214,7 @@ commands:
         python scripts/retrain.py mrgcn_relex corpus/cdr training/cdr-mrgcn_relex${vars.tag}
         --parser ${vars.parser} --seed ${vars.seed} --gpu-id ${vars.gpu}
         --members ${vars.members} --setting model.head.competition=3.0
+        --setting model.head.entity_attention=false
         --transformer "${vars.transformer}" --epochs ${vars.epochs}
       - >-
         python -m spacy depre evaluate training/cdr-mrgcn_relex${vars.tag}/model-best
