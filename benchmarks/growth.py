@@ -17,6 +17,7 @@ import typer
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.vocab import Vocab
+from thinc.api import fix_random_seed
 
 from spacy_depre import Argument, Event, Relation, set_events, set_relations
 from spacy_depre.pipeline.factories import FACTORIES
@@ -57,6 +58,7 @@ def documents(vocab: Vocab, case: Case) -> Iterator[Doc]:
 
 def measure(component: str, case: Case) -> str:
     torch.set_num_threads(1)
+    fix_random_seed(0)
     warnings.simplefilter("ignore")
     nlp = spacy.blank("en")
     (gold,) = documents(nlp.vocab, Case(1, 1, 30, 4))
