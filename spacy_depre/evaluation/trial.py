@@ -60,8 +60,7 @@ class Trial:
         if best == getattr(extractor.pipe, dial):
             return
         verdicts = self._run_at(extractor, measure, best)
-        score = Tally.of(pooled(verdicts, measure)).scores()["f"]
-        if score > self.tally(extractor, measure).scores()["f"]:
+        if _merit(extractor, verdicts) > _merit(extractor, self.verdicts[extractor]):
             setattr(extractor.pipe, dial, best)
             self.verdicts[extractor] = verdicts
 
@@ -77,6 +76,11 @@ class Trial:
     def _run(self, extractor: Extractor) -> list[Verdict]:
         run_pipes(self.nlp, [extractor.name], self.docs)
         return judge(extractor, self.references, self.docs)
+
+
+def _merit(extractor: Extractor, verdicts: Sequence[Verdict]) -> float:
+    """All the main measures count, as a stricter threshold for arguments drops triggers too."""
+    return sum(Tally.of(pooled(verdicts, measure)).scores()["f"] for measure in extractor.dials)
 
 
 def _has_answers(extractor: Extractor, reference: Doc) -> bool:
