@@ -40,18 +40,21 @@ def main(
     folder: Path,
     component: Annotated[list[str] | None, typer.Option(help="All by default.")] = None,
     minutes: float = 30,
+    parser: str = "en_core_web_lg",
+    gpu_id: int = -1,
 ) -> None:
     """The best checkpoint on dev is scored on test, with the mentions given."""
     for name in component or RUNS:
         corpus, measures = RUNS[name]
         started = time.process_time()
-        overrides = {f"paths.{p}": str(corpora / corpus / f"{p}.spacy") for p in ("train", "dev")}
+        paths = {f"paths.{p}": str(corpora / corpus / f"{p}.spacy") for p in ("train", "dev")}
         batcher = {
             "training.batcher.@batchers": "benchmarks.batch_for.v1",
             "training.batcher.seconds": 60 * minutes,
         }
         overlaps = {} if corpus == "semeval" else {f"components.{name}.spans_key": "sc"}
-        train(CONFIGS / f"{name}.cfg", folder / name, overrides=overrides | batcher | overlaps)
+        overrides = paths | {"paths.parser": parser} | batcher | overlaps
+        train(CONFIGS / f"{name}.cfg", folder / name, use_gpu=gpu_id, overrides=overrides)
         taken = (time.process_time() - started) / 60
         nlp = spacy.load(folder / name / "model-best")
         scores = score(nlp, list(read_docs(corpora / f"{corpus}-test.spacy", nlp.vocab)))

@@ -74,6 +74,7 @@ def main(
     epochs: int = 12,
     transformer: Annotated[str, typer.Option(help="Empty to skip.")] = "FacebookAI/roberta-base",
     zeroshot: Annotated[bool, typer.Option(help="Also check zeroshot_relex.")] = True,
+    entailment: Annotated[str, typer.Option(help="Its model, if not the default.")] = "",
 ) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder, passed = Path(scratch), []
@@ -86,6 +87,7 @@ def main(
             model = train(folder / name, corpus, gpu_id, [*options, "--epochs", epochs, *flags])
             passed.append(agrees(model, gpu_id, ["mentions", *FACTORIES]))
         if zeroshot:
+            options += ["--model", entailment] if entailment else []
             spacy("depre", "init-pipeline", folder / "teacher", "--schema", "general", *options)
             passed.append(agrees(folder / "teacher", gpu_id, ["zeroshot_relex"]))
     raise typer.Exit(not all(passed))

@@ -39,6 +39,7 @@ def recipe(factory: str) -> Config:
     """A factory's defaults under [component], and under [schedule] how `init-config` trains it.
 
     [behind_finder], [without_parse] and [on_transformer] change the defaults for such pipelines.
+    [latest_model] changes the model in every new config, while `add_pipe` keeps the released one.
     """
     return Config().from_disk(Path(__file__).parent / "recipes" / f"{factory}.cfg")
 

@@ -164,3 +164,13 @@ def test_the_schedule_fits_the_size(docs):
     schedule = Schedule.fit(profile, recipe("dpgcn_relex")["schedule"], None)
     assert 500 <= schedule.steps <= 50_000 and schedule.epochs >= 2
     assert schedule.steps % schedule.eval_frequency == 0
+
+
+def test_a_new_config_has_joint_events_and_add_pipe_the_released_model(depre, news, tmp_path):
+    path = tmp_path / "config.cfg"
+    options = ["--component", "dbrnn_events", "--parser", "en_core_web_sm"]
+    depre("init-config", path, "--data", news, *options)
+    model = spacy.util.load_config(path)["components"]["dbrnn_events"]["model"]
+    assert (model["@architectures"], model["joint"]) == ("spacy_depre.DBRNN.v2", True)
+    released = {"model": {"@architectures": "spacy_depre.DBRNN.v1", "width": 16}}
+    spacy.blank("en").add_pipe("dbrnn_events", config=released)
