@@ -1,5 +1,6 @@
 """Switch off each named part of a model, and table the change on dev beside the paper's claim."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -9,12 +10,16 @@ from .runs import fit, percents, read, score
 
 
 class Study(NamedTuple):
-    """`variants` maps a name to its model settings and to what the paper reports for it."""
+    """`variants` maps a name to its model settings and to what the paper reports for it.
+
+    `base` has the model settings that all of them start from.
+    """
 
     corpus: str
     epochs: int
     measures: tuple[str, ...]
     variants: dict[str, tuple[dict[str, Any], str]]
+    base: Mapping[str, Any] = {}
 
 
 RELATIONS = ("rel_micro_f",)
@@ -83,6 +88,7 @@ STUDIES = {
             ),
             "max-margin loss": ({"loss": "max_margin"}, ""),
         },
+        {"joint": False},
     ),
 }
 
@@ -103,7 +109,7 @@ def ablate(component: str, study: Study, corpus: Path, parser: str, seeds: int) 
     train, dev = (read(corpus / study.corpus / f"{p}.spacy", parser) for p in ("train", "dev"))
 
     def run(settings: dict[str, Any], seed: int = 0) -> dict[str, Any]:
-        model = {f"model.{key}": value for key, value in settings.items()}
+        model = {f"model.{key}": value for key, value in {**study.base, **settings}.items()}
         return score(
             fit(train, component, model, parser=parser, epochs=study.epochs, seed=seed), dev
         )

@@ -11,7 +11,7 @@ from ..graph.document import EDGE_KINDS
 from ..nn.ceon_lstm import CEONLSTM, MAX_OFFSET, Cell, Context, Importance
 from ..nn.dpgcn import DPGCN, Gates
 from ..nn.eawgcn import EAWGCN, Adjacency, Attention
-from ..nn.event_extractor import Activation, Bridges, EventExtractor, RoleSettings
+from ..nn.event_extractor import UNSCALED, Activation, Bridges, EventExtractor, RoleSettings, Scales
 from ..nn.losses import cross_entropy, max_margin
 from ..nn.mrgcn import MirrorGCN, Pooling
 from ..nn.pair_classifier import HeadSettings, PairClassifier, SentenceModel
@@ -23,6 +23,9 @@ from .documents import GraphSettings
 from .embed import build_word_embed
 
 EventLoss = Literal["cross_entropy", "max_margin", "max_margin_probabilities"]
+# A margin loss leaves a sure trigger at a score of 1 and a sure role at κ/μ = 0.25. Read as logits,
+# those are too near to "none" for a threshold. These factors make each a logit of 4.
+MARGIN_SCALES = Scales(4.0, 16.0)
 
 registry.architectures.register("spacy_depre.WordEmbed.v1", func=build_word_embed)
 registry.architectures.register("spacy_depre.Tokens.v1", func=TokenSettings)
@@ -195,7 +198,9 @@ def build_joint_dbrnn(
     joint: bool = True,
     trigger_inputs: bool = True,
     candidate_features: bool = True,
+    scale_margins: bool = True,
 ) -> Adapter:
+    scales = MARGIN_SCALES if scale_margins and loss == "max_margin" else UNSCALED
     network = partial(
         EventExtractor,
         tokens=tokens,
@@ -210,6 +215,7 @@ def build_joint_dbrnn(
         joint=joint,
         trigger_inputs=trigger_inputs,
         candidate_features=candidate_features,
+        scales=scales,
     )
     adapter = build_adapter("dbrnn", tok2vec, network, Syntax(syntax))
     margin = partial(max_margin, on_probabilities=loss == "max_margin_probabilities")
@@ -218,8 +224,8 @@ def build_joint_dbrnn(
         (cross_entropy, cross_entropy)
         if loss == "cross_entropy"
         else (
-            partial(margin, weight=1.0, cost=1.0),
-            partial(margin, weight=role_weight, cost=role_cost),
+            partial(margin, weight=1 / scales.triggers, cost=1.0),
+            partial(margin, weight=role_weight / scales.roles, cost=role_cost),
         )
     )
     return adapter
@@ -243,7 +249,7 @@ def build_dbrnn(
     role_cost: float,
 ) -> Adapter:
     """Decides the triggers first, and learns roles for gold triggers alone."""
-    return build_joint_dbrnn(**locals(), joint=False)
+    return build_joint_dbrnn(**locals(), joint=False, scale_margins=False)
 
 
 @registry.architectures("spacy_depre.SpanClassifier.v1")

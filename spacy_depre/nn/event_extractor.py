@@ -29,6 +29,16 @@ class RoleSettings:
     path_width: int
 
 
+class Scales(NamedTuple):
+    """What the scores of triggers and of roles are multiplied by, to give logits."""
+
+    triggers: float
+    roles: float
+
+
+UNSCALED = Scales(1.0, 1.0)
+
+
 class TokenStates(NamedTuple):
     """states: [N, d]. triggers: [N, d], H_C. labels: [N, L] logits.
 
@@ -111,8 +121,10 @@ class EventExtractor(nn.Module):
         joint: bool = False,
         trigger_inputs: bool = True,
         candidate_features: bool = True,
+        scales: Scales = UNSCALED,
     ) -> None:
         super().__init__()
+        self.scales = scales
         self.tokens = TokenEncoder(sizes, tokens)
         self.lstm = (
             BiLSTM(self.tokens.width, width)
@@ -169,7 +181,8 @@ class EventExtractor(nn.Module):
             hidden = hidden + self.sentence(finals).repeat_interleave(lengths, 0)
         triggers = self.dropout(self.activation(hidden))
         spans = states[:, :0] if self.proposer is None else self.proposer(states)
-        return TokenStates(states, triggers, self.labels(triggers), self.joins(triggers), spans)
+        labels = self.scales.triggers * self.labels(triggers)
+        return TokenStates(states, triggers, labels, self.joins(triggers), spans)
 
     def forward(
         self,
@@ -192,7 +205,7 @@ class EventExtractor(nn.Module):
         if self.links is not None:
             parts.append(own.index_select(0, trigger) * own.index_select(0, node))
             parts.append(self.links(*self.links.prepare(tokens.states, text), links))
-        logits = self.roles(torch.cat(parts, -1))
+        logits = self.scales.roles * self.roles(torch.cat(parts, -1))
         if self.proposer is not None:
             first, last = nodes.edges.unbind(1)
             lengths = (last - first).clamp(max=tokens.spans.shape[1] - 1)
@@ -203,7 +216,8 @@ class EventExtractor(nn.Module):
         if self.judge is None:
             return RoleLogits(logits, attrs, None)
         possible = logits.masked_fill(~allowed, NEVER)
-        return RoleLogits(logits, attrs, self.judge(as_trigger, own, pairs, possible))
+        judged = self.judge(as_trigger, own, pairs, possible)
+        return RoleLogits(logits, attrs, self.scales.triggers * judged)
 
     def _nodes(self, states: Tensor, nodes: Nodes) -> Tensor:
         pooled = pool_bags(states, nodes.tokens)

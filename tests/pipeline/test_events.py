@@ -144,6 +144,27 @@ def test_each_loss_is_its_own_and_falls_in_training():
     assert len(at_first) == 6
 
 
+def test_scaling_a_margin_changes_the_probabilities_and_not_the_loss():
+    """The role's score is just past its margin, where the loss is content to leave it."""
+    found = {}
+    for scaled in (False, True):
+        model = {"@architectures": JOINT, "joint": False, "loss": "max_margin"}
+        nlp = pipeline(NAME, model=model | {"scale_margins": scaled})
+        doc = make_doc(nlp.vocab, "death Abc/GENE")
+        event(doc, "Die", "death", Theme="Abc")
+        network = fit(nlp, [doc], steps=0).get_pipe(NAME).model.predict([doc]).network
+        for layer, score in {
+            network.labels: 0.5,
+            network.joins: -9,
+            network.roles[-1]: -0.26,
+        }.items():
+            layer.weight.data.zero_()
+            layer.bias.data.fill_(score)
+        arguments = [a for each in predict(nlp, [doc])[0]._.events for a in each.arguments]
+        found[scaled] = len(arguments), train(nlp, examples_of([doc]), steps=1)[NAME]
+    assert found[False][0] > 0 and found[True] == (0, pytest.approx(found[False][1]))
+
+
 @pytest.mark.parametrize(("alone", "with_arguments", "count"), [(-1.5, 6.0, 3), (1.5, -6.0, 0)])
 def test_arguments_can_overturn_a_trigger(alone, with_arguments, count):
     """Each of the three tokens is a trigger with the logit `alone`, and none continues another."""
