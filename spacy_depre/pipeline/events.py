@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -44,9 +44,15 @@ class EventPipe(ExtractionPipe[GoldEvents]):
     """Finds triggers, then each one's arguments in its sentence, then splits them into events."""
 
     def __init__(
-        self, *args: Any, argument_threshold: float, propose_spans: bool | None, **settings: Any
+        self,
+        *args: Any,
+        argument_threshold: float,
+        propose_spans: bool | None,
+        bare_triggers: bool,
+        **settings: Any,
     ) -> None:
         self.argument_threshold, self.propose_spans = argument_threshold, propose_spans
+        self.bare_triggers = bare_triggers
         super().__init__(*args, **settings)
         check_threshold(argument_threshold, self.name)
 
@@ -87,9 +93,10 @@ class EventPipe(ExtractionPipe[GoldEvents]):
         )
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[list[Trigger]]) -> None:
+        scheme = replace(self.scheme, with_arguments=[]) if self.bare_triggers else self.scheme
         for doc, triggers in zip(docs, scores, strict=True):
             others = [event for event in get_events(doc) if event.source != self.name]
-            set_events(doc, [*others, *decode_events(doc, triggers, self.scheme, self.name)])
+            set_events(doc, [*others, *decode_events(doc, triggers, scheme, self.name)])
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return super().score(

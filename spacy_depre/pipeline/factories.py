@@ -189,6 +189,7 @@ def make_events(
     type_map: dict[str, str] | None = None,
     mention_weight: float = 0.0,
     argmax: bool = False,
+    bare_triggers: bool = False,
 ) -> Pipe:
     from .events import EventPipe
 
@@ -203,6 +204,7 @@ def make_events(
         threshold=from_config(threshold),
         argument_threshold=argument_threshold,
         propose_spans=propose_spans,
+        bare_triggers=bare_triggers,
         scorer=scorer,
         type_map=from_config(type_map or {}),
         mention_weight=mention_weight,

@@ -126,6 +126,14 @@ def test_a_trigger_stands_alone_only_if_its_label_did_in_training(biologist):
     assert ceiling(biologist, [doc]) == [["Die:death()"]]
 
 
+def test_any_trigger_can_be_let_stand_alone():
+    nlp = pipeline(NAME, bare_triggers=True)
+    fit(nlp, biology(nlp.vocab).values(), steps=0)
+    doc = make_doc(nlp.vocab, "It binds")
+    event(doc, "Bind", "binds")
+    assert ceiling(nlp, [doc]) == [["Bind:binds()"]]
+
+
 def test_data_with_triggers_alone_is_learned():
     nlp = pipeline(NAME)
     docs = [biology(nlp.vocab)[shape] for shape in ("no arguments", "adjacent triggers")]
