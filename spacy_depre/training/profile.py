@@ -31,6 +31,7 @@ class Profile:
     unparsed: int = 0
     relations: Counter[str] = field(default_factory=Counter)
     events: int = 0
+    event_types: set[str] = field(default_factory=set)
     crossing: int = 0
     nary: int = 0
     arguments: int = 0
@@ -83,6 +84,7 @@ class Profile:
             arguments += relation.args
         for event in get_events(doc):
             self.events += 1
+            self.event_types.add(event.label)
             arguments += [argument.span for argument in event.arguments if not argument.event]
 
         listed = {(offsets(span), span.kb_id) for span in mentions}

@@ -18,7 +18,7 @@ MOST_EVALUATIONS = 20
 # A small corpus gets smaller batches and more epochs, to reach this many steps.
 LEAST_STEPS = 800
 MOST_EPOCHS = 40
-# Up to this many labels each add the recipe's `steps_per_label`.
+# Up to this many labels each add the recipe's `steps_per_label`, or `steps_per_event_type`.
 MOST_LABELS = 10
 # A large corpus gets fewer epochs, so that about this many words are read in all.
 MOST_WORDS = 12_000_000
@@ -31,10 +31,10 @@ def training_recipe(factories: Sequence[str], *, fine_tuned: bool) -> dict[str, 
     extractors = [own for own in ours if own["learns"] != "mentions"]
     tuned = dict(max(extractors, key=lambda own: own["epochs"]))
     tuned["by_sentence"] = all(own["by_sentence"] for own in ours)
-    for key in ("epochs", "steps_per_label"):
+    for key in ("epochs", "steps_per_label", "steps_per_event_type"):
         tuned[key] = max(own.get(key, 0) for own in ours)
     if fine_tuned:
-        tuned.update(TRANSFORMER_RECIPE, steps_per_label=0)
+        tuned.update(TRANSFORMER_RECIPE, steps_per_label=0, steps_per_event_type=0)
     if len(ours) < len(factories):
         tuned["dropout"] = min(tuned["dropout"], SPACY_FINDER_DROPOUT)
     return tuned
@@ -58,8 +58,13 @@ class Schedule:
         batch_size = max(round(words * examples / profile.words), 1)
         batches = ceil(examples / batch_size)
         if epochs is None:
-            labels = min(len(profile.relations), MOST_LABELS)
-            steps = LEAST_STEPS + tuned.get("steps_per_label", 0) * labels
+            counts = {
+                "steps_per_label": profile.relations,
+                "steps_per_event_type": profile.event_types,
+            }
+            steps = LEAST_STEPS + max(
+                tuned.get(key, 0) * min(len(labels), MOST_LABELS) for key, labels in counts.items()
+            )
             wanted = max(tuned["epochs"], min(ceil(steps / batches), MOST_EPOCHS))
             epochs = min(wanted, max(MOST_WORDS // profile.words, LEAST_EPOCHS))
         wanted = epochs * profile.words // WORDS_BETWEEN_EVALUATIONS

@@ -166,6 +166,15 @@ def test_the_schedule_fits_the_size(docs):
     assert schedule.steps % schedule.eval_frequency == 0
 
 
+@pytest.mark.parametrize(("types", "epochs"), [(2, 12), (10, 18), (40, 18)])
+def test_more_event_types_get_more_epochs(types, epochs):
+    profile = Profile(docs=400, words=80_000, sentences=3200, event_types={*map(str, range(types))})
+    assert Schedule.fit(profile, recipe("dbrnn_events")["schedule"], None).epochs == epochs
+    assert Schedule.fit(profile, recipe("mrgcn_relex")["schedule"], None) == Schedule.fit(
+        Profile(docs=400, words=80_000, sentences=3200), recipe("mrgcn_relex")["schedule"], None
+    )
+
+
 def test_a_new_config_has_joint_events_and_add_pipe_the_released_model(depre, news, tmp_path):
     path = tmp_path / "config.cfg"
     options = ["--component", "dbrnn_events", "--parser", "en_core_web_sm"]
