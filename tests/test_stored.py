@@ -1,17 +1,32 @@
 """What each release stored still opens. The texts are fictional and model-labelled."""
 
+import shutil
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 import spacy
 import srsly
-from synthetic import FACTORIES, answers, blank_copy, corpus, scores
+from spacy.cli import app
+from synthetic import FACTORIES, answers, blank_copy, corpus, relations, scores
+from typer.testing import CliRunner
 
 from spacy_depre import from_record, to_record
 from spacy_depre.annotations.docbin import read_docs
 
 RELEASES = sorted((Path(__file__).parent / "stored").iterdir())
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+# The first release had no finder, teachers or students.
+each_later_release = pytest.mark.parametrize("release", RELEASES[1:], ids=lambda path: path.name)
+
+
+def depre(*arguments):
+    result = CliRunner().invoke(app, ["depre", *map(str, arguments)], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+
+
+def test_this_version_has_stored_its_files():
+    assert version("spacy_depre") in [release.name for release in RELEASES]
 
 
 @each_release
@@ -39,3 +54,43 @@ def test_a_pipeline_predicts_what_it_did(release, factory):
     # chosen by a rule that may be corrected, so only its scores are held fixed.
     step = 1 if factory in ("mrgcn_relex", "dbrnn_events") else 2
     assert scores(found)[::step] == pytest.approx(stored[::step], abs=1e-4)
+
+
+@each_later_release
+def test_teachers_keep_their_schema(release):
+    nlp = spacy.load(release / "teachers", disable=["zeroshot_relex", "llm_relex"])
+    for name in ("relation_ruler", "zeroshot_relex", "llm_relex"):
+        assert list(nlp.get_pipe(name).labels) == ["BUY"]
+    found = nlp.pipe(map(blank_copy, corpus(nlp.vocab)))
+    assert [fact for doc in found for fact in relations(doc)] == [("BUY", "Zenith", "Acme")]
+
+
+@each_later_release
+def test_an_ensemble_reads_raw_text_as_it_did(release):
+    nlp = spacy.load(release / "raw_text")
+    records = list(srsly.read_jsonl(release / "results.jsonl"))
+    stored = [from_record(nlp.vocab, record) for record in records]
+    found = list(nlp.pipe(doc.text for doc in stored))
+    assert list(map(relations, found)) == list(map(relations, stored))
+    assert list(map(relations, found)) == list(map(relations, corpus(nlp.vocab)))
+    assert scores(found)[::2] == pytest.approx(scores(stored)[::2], abs=1e-3)
+    assert [to_record(doc)["clusters"] for doc in stored] == [r["clusters"] for r in records]
+
+
+@each_later_release
+def test_apply_knows_its_finished_run(release, tmp_path):
+    for file in release.glob("results.*"):
+        shutil.copy(file, tmp_path)
+    output = tmp_path / "results.jsonl"
+    depre("apply", release / "raw_text", release / "texts.txt", output, "--lines", "--resume")
+    assert output.read_bytes() == (release / "results.jsonl").read_bytes()
+
+
+@each_later_release
+def test_distill_uses_the_labels_that_it_kept(release, tmp_path):
+    shutil.copytree(release / "labels", tmp_path / "labels")
+    kept = sorted(tmp_path.glob("labels/*/*.jsonl"))
+    options = ["--lines", "--no-train", "--parser", "en_core_web_sm"]
+    depre("distill", release / "raw_text", release / "texts.txt", tmp_path, *options)
+    assert sorted(tmp_path.glob("labels/*/*.jsonl")) == kept
+    assert any((tmp_path / "taught").iterdir())
