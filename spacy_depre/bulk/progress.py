@@ -1,6 +1,7 @@
 """What the user hears during a run: how far it is, and why it finds nothing."""
 
 import json
+import math
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -20,10 +21,18 @@ NO_MENTIONS = (
 
 
 class Progress:
-    """`count` gives the number of documents, and is called only if that will be shown."""
+    """`count` gives the number of documents, and is called only if that will be shown.
 
-    def __init__(self, count: Callable[[], int], warn: Callable[[str], None]) -> None:
-        self._count, self._warn = count, warn
+    `allowed` gives the seconds after which the run will stop, done or not.
+    """
+
+    def __init__(
+        self,
+        count: Callable[[], int],
+        warn: Callable[[str], None],
+        allowed: Callable[[], float] = lambda: math.inf,
+    ) -> None:
+        self._count, self._warn, self._allowed = count, warn, allowed
         self._total: int | None = None
         self._bar: tqdm | None = None
         self._warned: set[str] = set()
@@ -37,6 +46,8 @@ class Progress:
         self._next_line = self._started + FIRST_LINE_SECONDS
         if sys.stderr.isatty():
             self._bar = tqdm(initial=done, total=self._count(), unit=" docs")
+            if (allowed := self._allowed()) < math.inf:
+                self._bar.set_postfix_str(f"stopping at {tqdm.format_interval(max(allowed, 0))}")
 
     def update(self, results: Sequence[OutputLine]) -> None:
         self._done += len(results)
@@ -70,7 +81,7 @@ class Progress:
         seconds = time.monotonic() - self._started
         seconds_each = (time.monotonic() - since) / (self._done - done_then)
         self._total = self._total or self._count()
-        left = seconds_each * max(self._total - self._done, 0)
+        left = max(min(seconds_each * (self._total - self._done), self._allowed()), 0)
         print(
             f"{self._done:,} of {self._total:,} documents in {tqdm.format_interval(seconds)}, "
             f"about {tqdm.format_interval(left)} left",

@@ -61,7 +61,8 @@ def label(
     failures = None
     if positions or extra:
         job = replace(request.job, positions=positions, extra=extra)
-        with closing(Progress(lambda: len(positions) + len(extra), warn)) as progress:
+        count = len(positions) + len(extra)
+        with closing(Progress(lambda: count, warn, lambda: seconds - store.seconds)) as progress:
             failures = store.extend(job, engine, progress, seconds)
         progress.explain_empty_result()
     if ignored := list(source.ignored()):

@@ -10,6 +10,8 @@ from spacy.util import ignore_error
 from spacy_depre.annotations import set_mentions
 from spacy_depre.annotations.docbin import write_docs
 from spacy_depre.bulk import Annotator, annotator, pace, progress
+from spacy_depre.bulk.items import success
+from spacy_depre.bulk.progress import Progress
 
 
 def test_an_empty_result_has_a_reason(run, tmp_path):
@@ -40,6 +42,19 @@ def test_a_document_that_an_error_handler_drops_is_an_error(model):
     result = annotate({"id": [0, 1, 2], "text": ["Acme", "RAISE", "Globex"]})
     assert [line and json.loads(line)["id"] for line in result["record"]] == [0, "", 2]
     assert json.loads(result["error"][1])["reason"] == annotator.DROPPED
+
+
+@pytest.mark.parametrize(("allowed", "left"), [(90, "01:30"), (-5, "00:00"), (9999, "12:40")])
+def test_the_time_left_is_no_more_than_the_run_is_allowed(allowed, left, monkeypatch, capsys):
+    clock = SimpleNamespace(now=0.0)
+    monkeypatch.setattr(
+        "spacy_depre.bulk.progress.time", SimpleNamespace(monotonic=lambda: clock.now)
+    )
+    progress = Progress(lambda: 40, print, lambda: allowed)
+    progress.start(0)
+    for clock.now in (20.0, 40.0):
+        progress.update([success({"spans": [1]})])
+    assert capsys.readouterr().err == f"2 of 40 documents in 00:40, about {left} left\n"
 
 
 def test_a_slow_run_shows_the_time_left_and_keeps_its_batches_small(run, monkeypatch):
