@@ -111,6 +111,9 @@ def _extractor(
     block.update(spans_key=source.spans_key, type_map=to_config(source.type_map))
     if source.finder == "mention_finder":
         block |= recipe(factory)["behind_finder"]
+    if "joint" in block["model"] and not profile.types:
+        # Where the model must propose its own arguments, judging triggers by them loses accuracy.
+        block["model"]["joint"] = False
     if "entities" in block and (choices.facts or source.stock):
         block["entities"] = recipe(factory)["behind_finder"]["entities"]
     if block["max_distance"] is not None:

@@ -3,7 +3,7 @@ import spacy
 from spacy.tokens import Doc, Span
 from thinc.api import Config
 
-from spacy_depre import Relation, set_relations
+from spacy_depre import Argument, Event, Relation, set_events, set_relations
 from spacy_depre.annotations import set_mentions
 from spacy_depre.annotations.docbin import read_docs, write_docs
 from spacy_depre.pipeline.factories import recipe
@@ -183,3 +183,13 @@ def test_a_new_config_has_joint_events_and_add_pipe_the_released_model(depre, ne
     assert (model["@architectures"], model["joint"]) == ("spacy_depre.DBRNN.v2", True)
     released = {"model": {"@architectures": "spacy_depre.DBRNN.v1", "width": 16}}
     spacy.blank("en").add_pipe("dbrnn_events", config=released)
+
+
+def test_events_are_not_joint_in_data_without_mentions(depre, parser, tmp_path):
+    doc = parser("The rash followed two doses.", disable=["ner"])
+    set_events(doc, [Event("Harm", doc[2:3], [Argument("Effect", doc[0:2])])])
+    write_docs(tmp_path / "train.spacy", [doc])
+    options = ["--component", "dbrnn_events", "--parser", "en_core_web_sm"]
+    depre("init-config", tmp_path / "c.cfg", "--data", tmp_path / "train.spacy", *options)
+    config = spacy.util.load_config(tmp_path / "c.cfg")
+    assert config["components"]["dbrnn_events"]["model"]["joint"] is False
