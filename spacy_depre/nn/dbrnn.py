@@ -27,14 +27,13 @@ class BridgedLSTM(nn.Module):
 
     def forward(self, states: Tensor, text: TokenInputs) -> Tensor:
         order = reversal(text)
-        ahead, behind = self.inputs(states).chunk(2, -1)
-        inputs = torch.stack([pad(ahead, text), pad(behind.index_select(0, order), text)])
+        inputs = self._gate_inputs(states, text, order)
         bridges = self._bridges(text, order).to(inputs.dtype)
         hidden = cell = inputs.new_zeros(2, len(text.grid), self.width)
         # Autograd needs a history that grows. Without it, one buffer is filled in place.
         growing = torch.is_grad_enabled()
-        history = inputs.new_zeros(*inputs.shape[:2], 0 if growing else inputs.shape[2], self.width)
-        for t, (step, bridge) in enumerate(zip(inputs.unbind(2), bridges.unbind(2), strict=True)):
+        history = inputs.new_zeros(*hidden.shape[:2], 0 if growing else inputs.shape[1], self.width)
+        for t, (step, bridge) in enumerate(zip(inputs.unbind(1), bridges.unbind(2), strict=True)):
             gates, new = torch.baddbmm(step, hidden, self.recurrent).split(4 * self.width, -1)
             forget, write, show, listen = gates.sigmoid().chunk(4, -1)
             cell = torch.addcmul(forget * cell, write, new.tanh())
@@ -47,6 +46,14 @@ class BridgedLSTM(nn.Module):
         return torch.cat(
             [unpad(history[0], text), unpad(history[1], text).index_select(0, order)], -1
         )
+
+    def _gate_inputs(self, states: Tensor, text: TokenInputs, order: Tensor) -> Tensor:
+        """[2, T, S, 5 width]. The states are padded first, while they are narrow to copy."""
+        directions = (states, states.index_select(0, order))
+        padded = torch.stack([pad(each, text).transpose(0, 1) for each in directions])
+        weights, biases = self.inputs.weight.unflatten(0, (2, -1)), self.inputs.bias.view(2, 1, -1)
+        inputs = torch.baddbmm(biases, padded.flatten(1, 2), weights.mT)
+        return inputs.unflatten(1, padded.shape[1:3])
 
     def _bridges(self, text: TokenInputs, order: Tensor) -> Tensor:
         """[2, S, T, T]: in each direction's own order, the weight of step i at step t."""

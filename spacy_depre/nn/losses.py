@@ -14,10 +14,13 @@ from torch.nn import functional as F
 from .pooling import NEVER
 
 
+def _masked(logits: Tensor, allowed: Tensor | None) -> Tensor:
+    return logits.float() if allowed is None else logits.float().masked_fill(~allowed, NEVER)
+
+
 def _choices(logits: Tensor, allowed: Tensor | None, multi_label: bool) -> Tensor:
     """[R, choices, options], where option 0 is no label."""
-    logits = logits.float() if allowed is None else logits.float().masked_fill(~allowed, NEVER)
-    return F.pad(logits.unsqueeze(-1 if multi_label else -2), (1, 0))
+    return F.pad(_masked(logits, allowed).unsqueeze(-1 if multi_label else -2), (1, 0))
 
 
 def _right_options(targets: Tensor, multi_label: bool) -> Tensor:
@@ -29,6 +32,9 @@ def probabilities(
     logits: Tensor, allowed: Tensor | None, *, multi_label: bool, argmax: bool = False
 ) -> Tensor:
     """With `argmax`, a label that is not the best option of its choice gets 0."""
+    if multi_label and not argmax:
+        # A softmax over two options gives the same, many times more slowly.
+        return _masked(logits, allowed).sigmoid()
     probs = _choices(logits, allowed, multi_label).softmax(-1)
     if argmax:
         probs = probs * (probs == probs.amax(-1, keepdim=True))
