@@ -1,6 +1,8 @@
 """dbRNN: Sha et al. 2018, "Jointly Extracting Event Triggers and Arguments by Dependency-Bridge
 RNN and Tensor-Based Argument Interaction", AAAI."""
 
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor, nn
 
@@ -28,24 +30,24 @@ class BridgedLSTM(nn.Module):
     def forward(self, states: Tensor, text: TokenInputs) -> Tensor:
         order = reversal(text)
         inputs = self._gate_inputs(states, text, order)
-        bridges = self._bridges(text, order).to(inputs.dtype)
         hidden = cell = inputs.new_zeros(2, len(text.grid), self.width)
         # Autograd needs a history that grows. Without it, one buffer is filled in place.
         growing = torch.is_grad_enabled()
-        history = inputs.new_zeros(*hidden.shape[:2], 0 if growing else inputs.shape[1], self.width)
-        for t, (step, bridge) in enumerate(zip(inputs.unbind(1), bridges.unbind(2), strict=True)):
+        history = inputs.new_empty(0 if growing else inputs.shape[1], *hidden.shape)
+        steps = zip(inputs.unbind(1), self._bridges(text, order), strict=True)
+        for t, (step, (rows, sources, weights)) in enumerate(steps):
             gates, new = torch.baddbmm(step, hidden, self.recurrent).split(4 * self.width, -1)
             forget, write, show, listen = gates.sigmoid().chunk(4, -1)
             cell = torch.addcmul(forget * cell, write, new.tanh())
-            heard = (bridge[:, :, None, :t] @ history[:, :, :t])[:, :, 0]
-            hidden = torch.addcmul(show * cell.tanh(), listen, heard)
+            earlier = history.flatten(0, 2).index_select(0, sources)
+            heard = group_sum(weights.to(earlier) * earlier, rows, 2 * len(text.grid))
+            hidden = torch.addcmul(show * cell.tanh(), listen, heard.view_as(hidden))
             if growing:
-                history = torch.cat([history, hidden[:, :, None]], 2)
+                history = torch.cat([history, hidden[None]])
             else:
-                history[:, :, t] = hidden
-        return torch.cat(
-            [unpad(history[0], text), unpad(history[1], text).index_select(0, order)], -1
-        )
+                history[t] = hidden
+        ahead, behind = history.permute(1, 2, 0, 3)
+        return torch.cat([unpad(ahead, text), unpad(behind, text).index_select(0, order)], -1)
 
     def _gate_inputs(self, states: Tensor, text: TokenInputs, order: Tensor) -> Tensor:
         """[2, T, S, 5 width]. The states are padded first, while they are narrow to copy."""
@@ -55,22 +57,25 @@ class BridgedLSTM(nn.Module):
         inputs = torch.baddbmm(biases, padded.flatten(1, 2), weights.mT)
         return inputs.unflatten(1, padded.shape[1:3])
 
-    def _bridges(self, text: TokenInputs, order: Tensor) -> Tensor:
-        """[2, S, T, T]: in each direction's own order, the weight of step i at step t."""
-        segment, step = text.mask.nonzero(as_tuple=True)
+    def _bridges(self, text: TokenInputs, order: Tensor) -> Iterator[tuple[Tensor, ...]]:
+        """For each step, the rows, sources and weights of the bridges that end there.
+
+        A row is one of the 2 S segments of both directions. A source is one of the history's
+        T × 2 S states.
+        """
+        (count, length), (segment, step) = text.mask.shape, text.mask.nonzero(as_tuple=True)
         dependents = (text.heads != torch.arange(len(step), device=step.device)).nonzero()[:, 0]
-        matrices = []
-        for steps in (step, step[order]):
-            own, head = steps[dependents], steps[text.heads[dependents]]
-            places = (segment[dependents], torch.maximum(own, head), torch.minimum(own, head))
-            linked = torch.zeros(*text.mask.shape, text.mask.shape[1], device=step.device)
-            linked[places] = 1
-            weights = linked
-            if self.bridges is not None:
-                typed = self.bridges[text.arcs[dependents], (own < head).long()]
-                weights = linked.index_put(places, typed)
-            matrices.append(weights / linked.sum(-1, keepdim=True).clamp(min=1))
-        return torch.stack(matrices)
+        steps = torch.stack([step, step[order]])
+        own, head = steps[:, dependents].flatten(), steps[:, text.heads[dependents]].flatten()
+        rows = torch.cat([segment[dependents], segment[dependents] + count])
+        starts, ends = torch.minimum(own, head), torch.maximum(own, head)
+        places = ends * 2 * count + rows
+        weights = 1 / places.bincount()[places].to(self.recurrent.dtype)
+        if self.bridges is not None:
+            weights = weights * self.bridges[text.arcs[dependents].repeat(2), (own < head).long()]
+        by_end, sizes = ends.argsort(stable=True), ends.bincount(minlength=length).tolist()
+        columns = (rows, starts * 2 * count + rows, weights[:, None])
+        return zip(*(column[by_end].split(sizes) for column in columns), strict=True)
 
 
 class ArgumentInteraction(nn.Module):
