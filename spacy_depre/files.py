@@ -1,10 +1,10 @@
-"""Writing a file so that a failure leaves the earlier one whole."""
+"""Writing a file or a folder so that a failure leaves the earlier one whole."""
 
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -31,14 +31,40 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
+def replacing_folder(path: Path, *, outdated: Iterable[str] = ()) -> Iterator[Path]:
+    """Yield an empty folder, whose entries move into the folder `path` if the block succeeds.
+
+    Each replaces the entry of its name. `outdated` names other entries of an earlier output,
+    which go too. All else in `path` belongs to the user, and stays.
+    """
+    if path.exists() and not path.is_dir():
+        raise NotADirectoryError(f"{path} is a file. Give the name of a folder to write.")
+    with scratch_folder(path) as folder:
+        yield folder
+        earlier = folder.with_name("earlier")
+        earlier.mkdir()
+        path.mkdir(exist_ok=True)
+        written = {entry.name for entry in folder.iterdir()}
+        replaced = {entry.name for entry in path.iterdir()} & {*written, *outdated}
+        moves = [(path / name, earlier / name) for name in sorted(replaced)]
+        moves += [(folder / name, path / name) for name in sorted(written)]
+        with ExitStack() as undo:
+            for source, target in moves:
+                source.rename(target)
+                undo.callback(target.rename, source)
+            undo.pop_all()
+
+
+@contextmanager
 def scratch_folder(path: Path) -> Iterator[Path]:
-    """An empty folder beside `path` in which to prepare it. A failure to write names `path`."""
+    """An empty folder on `path`'s disk in which to prepare it. A failure to write names `path`."""
     folder = None
+    parent = path if path.is_dir() else path.parent
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        _remove_abandoned(path.parent)
+        parent.mkdir(parents=True, exist_ok=True)
+        _remove_abandoned(parent)
         with (
-            tempfile.TemporaryDirectory(dir=path.parent, prefix=PREFIX) as holder,
+            tempfile.TemporaryDirectory(dir=parent, prefix=PREFIX) as holder,
             FileLock(Path(holder, "lock")),
         ):
             folder = Path(holder, "files")

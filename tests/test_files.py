@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from spacy_depre import files
-from spacy_depre.files import replacing
+from spacy_depre.files import replacing, replacing_folder
 
 # Loads the module by its path, which spares the import of spaCy.
 DIES_WHILE_WRITING = """
@@ -39,3 +39,45 @@ def test_a_failed_write_names_its_file_and_keeps_the_earlier_one(tmp_path):
 def test_a_failed_read_keeps_its_own_message(tmp_path):
     with pytest.raises(FileNotFoundError, match="input.txt"), replacing(tmp_path / "out"):
         (tmp_path / "input.txt").read_text()
+
+
+def contents(folder):
+    return {str(p.relative_to(folder)): p.read_text() for p in folder.rglob("*") if p.is_file()}
+
+
+@pytest.fixture
+def earlier(tmp_path):
+    for name in ("model/old", "config", "ruler", "notes"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("earlier")
+    return tmp_path
+
+
+def write_output(folder):
+    (folder / "model").mkdir()
+    for name in ("model/new", "config"):
+        (folder / name).write_text("later")
+
+
+def test_replacing_a_folder_keeps_the_users_files(earlier):
+    with replacing_folder(earlier, outdated=["ruler", "../elsewhere"]) as folder:
+        write_output(folder)
+    assert contents(earlier) == {"model/new": "later", "config": "later", "notes": "earlier"}
+
+
+@pytest.mark.parametrize("failing_move", range(5))
+def test_a_failed_move_puts_the_earlier_folder_back(earlier, monkeypatch, failing_move):
+    before, rename, moves = contents(earlier), files.Path.rename, iter(range(100))
+
+    def failing(source, target):
+        if next(moves) == failing_move:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return rename(source, target)
+
+    monkeypatch.setattr(files.Path, "rename", failing)
+    with (
+        pytest.raises(OSError, match="earlier output is unchanged"),
+        replacing_folder(earlier, outdated=["ruler"]) as folder,
+    ):
+        write_output(folder)
+    assert contents(earlier) == before
