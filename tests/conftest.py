@@ -2,6 +2,8 @@ import hypothesis
 import pytest
 import spacy
 import torch
+from spacy.cli import app
+from typer.testing import CliRunner
 
 import spacy_depre
 import spacy_depre.cli  # Adds `depre` to spaCy's commands, as `python -m spacy` does.
@@ -23,3 +25,15 @@ spacy_depre.register_extensions()
 def parser():
     """A small English pipeline. Do not change it: all tests share it."""
     return spacy.load("en_core_web_sm")
+
+
+@pytest.fixture(scope="session")
+def depre():
+    """Run a command, check its exit status, and give its output on one line."""
+
+    def run(*args, status=0):
+        result = CliRunner().invoke(app, ["depre", *map(str, args)], catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return " ".join(result.output.split())
+
+    return run

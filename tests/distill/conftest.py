@@ -6,9 +6,7 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
-from spacy.cli import app
 from spacy.language import Language
-from typer.testing import CliRunner
 
 from spacy_depre import Relation
 from spacy_depre.annotations.docbin import write_docs
@@ -60,18 +58,6 @@ def founders(monkeypatch):
     monkeypatch.setattr(Founders, "read", [])
     monkeypatch.setattr(Founders, "trouble", None)
     return Founders
-
-
-@pytest.fixture(scope="session")
-def depre():
-    """Run a command, check its exit status, and give its output on one line."""
-
-    def run(*args, status=0):
-        result = CliRunner().invoke(app, ["depre", *map(str, args)], catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return " ".join(result.output.split())
-
-    return run
 
 
 @pytest.fixture(scope="session")

@@ -6,21 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import spacy
 import torch
-from spacy.cli import app
 from spacy.tokens import Doc, Span
-from typer.testing import CliRunner
-
-
-@pytest.fixture(scope="session")
-def depre():
-    """Run a command, check its exit status, and give its output on one line."""
-
-    def run(*args, status=0):
-        result = CliRunner().invoke(app, ["depre", *map(str, args)], catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return " ".join(result.output.split())
-
-    return run
 
 
 @pytest.fixture

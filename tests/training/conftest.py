@@ -1,9 +1,7 @@
 from pathlib import Path
 
 import pytest
-from spacy.cli import app
 from spacy.cli.train import train
-from typer.testing import CliRunner
 
 from spacy_depre.annotations.docbin import read_docs, write_docs
 
@@ -13,18 +11,6 @@ ROOT = Path(__file__).parents[2]
 @pytest.fixture(scope="session")
 def root():
     return ROOT
-
-
-@pytest.fixture(scope="session")
-def depre():
-    """Run a command, check its exit status, and give its output on one line."""
-
-    def run(*args, status=0):
-        result = CliRunner().invoke(app, ["depre", *map(str, args)], catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return " ".join(result.output.split())
-
-    return run
 
 
 @pytest.fixture(scope="session")
