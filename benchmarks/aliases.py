@@ -17,11 +17,11 @@ from spacy.tokens import Doc, Span
 from spacy_depre.annotations import all_mentions, set_mentions
 from spacy_depre.annotations.clusters import get_clusters
 from spacy_depre.annotations.docbin import read_docs
-from spacy_depre.facts.merging import folded
+from spacy_depre.facts.merging import normalized_name
 
 
 def name_pairs(entities: Iterable[Iterable[Span]]) -> set[tuple[str, str]]:
-    names = (sorted({folded(span.text) for span in spans}) for spans in entities)
+    names = (sorted({normalized_name(span.text) for span in spans}) for spans in entities)
     return {pair for own in names for pair in combinations(own, 2)}
 
 

@@ -69,7 +69,7 @@ def rescore(pipe: Any, relations: Sequence[Relation], hidden: Sequence[set[int]]
             (span.start + first, span.end + first, span.label) for (span,) in found.entities
         ]
         pair = [mentions.index((s.start, min(s.end, last), s.label)) for s in relation.args]
-        orders = [pair, pair[::-1]] if relation.label in pipe.scheme.symmetric else [pair]
+        orders = [pair, pair[::-1]] if relation.label in pipe.inventory.symmetric else [pair]
         rows = [found.tuples.tolist().index(order) for order in orders]
         scores.append(found.probabilities[rows, pipe.labels.index(relation.label)].mean())
     return np.array(scores)

@@ -159,12 +159,12 @@ def _event_cause(
     event, argument = outcome.item
     if not in_one_sentence(outcome, starts):
         return OUTSIDE
-    if event.label not in pipe.labels or argument.role not in pipe.scheme.roles:
+    if event.label not in pipe.labels or argument.role not in pipe.inventory.roles:
         return LABEL
     if types.get(offsets(argument.span)) == UNKNOWN_TYPE:
         return NEVER_FOUND
     given = argument.event or offsets(argument.span) in types
-    if not given and len(argument.span) > pipe.scheme.span_length:
+    if not given and len(argument.span) > pipe.inventory.span_length:
         return SPAN
     return DISTANCE if _too_far(spans_of(outcome), pipe.max_distance) else OVERLAP
 

@@ -44,7 +44,9 @@ def check_labels(
     elif getattr(extractor.pipe, "is_trainable", False):
         yield from _check_examples(extractor, "label", extractor.labels or (), train, dev)
         if isinstance(extractor.pipe, EventPipe):
-            yield from _check_examples(extractor, "role", extractor.pipe.scheme.roles, train, dev)
+            yield from _check_examples(
+                extractor, "role", extractor.pipe.inventory.roles, train, dev
+            )
     elif extractor.labels is not None:
         tested = _count(extractor, dev, "label").most_common()
         if unknown := [f"{name} ({n})" for name, n in tested if name not in extractor.labels]:

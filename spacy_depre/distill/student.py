@@ -139,11 +139,13 @@ class Student:
                 pipe: Any = blank.add_pipe(block["factory"], name, config=settings)
                 pipe.initialize(lambda: (Example(d, d) for d in chain(gold, self._taught(base))))
                 labels[name] = pipe.label_data
-                if "splits" in (scheme := labels[name]["scheme"]):
+                if "splits" in (inventory := labels[name]["scheme"]):
                     # The targets keep all of a trigger's arguments in one event.
                     rules = self.heritage.event_rules
-                    scheme["splits"] |= rules.get("splits", {})
-                    scheme["with_arguments"] = rules.get("with_arguments", scheme["with_arguments"])
+                    inventory["splits"] |= rules.get("splits", {})
+                    inventory["with_arguments"] = rules.get(
+                        "with_arguments", inventory["with_arguments"]
+                    )
         with replacing(self.folder / "labels.json") as scratch:
             srsly.write_json(scratch, labels)
         return list(labels)

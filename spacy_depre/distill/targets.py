@@ -163,7 +163,7 @@ def _add_events(pipe: EventPipe, docs: list[Doc], targets: Sequence[DocTargets])
     settings: dict[str, Any] = {"threshold": LEAST_TRIGGER, "argument_threshold": LEAST_ARGUMENT}
     with patch.multiple(pipe, mention_weight=0.0, **settings):
         found = pipe.predict(docs)
-    whole = replace(pipe.scheme, splits={}, with_arguments=[])
+    whole = replace(pipe.inventory, splits={}, with_arguments=[])
     for doc, own, triggers in zip(docs, targets, found, strict=True):
         own.events += decode_events(doc, triggers, whole, pipe.name)
 

@@ -56,7 +56,7 @@ class Heritage:
         labels = frozenset(label for each in extractors for label in each.labels or ())
         raw_text = all(reads_raw_text(nlp, each) for each in extractors) if pipes else bool(finders)
         rules = {
-            key: getattr(pipe.scheme, key)
+            key: getattr(pipe.inventory, key)
             for pipe in pipes
             if isinstance(pipe, EventPipe)
             for key in ("splits", "with_arguments")

@@ -58,8 +58,8 @@ class ExtractorInfo:
 
     @property
     def symmetric(self) -> Collection[str]:
-        """A trained component's `scheme` has the ones that it learned too."""
-        owner = getattr(self.pipe, "scheme", self.pipe)
+        """A trained component's `inventory` has the ones that it learned too."""
+        owner = getattr(self.pipe, "inventory", self.pipe)
         return owner.symmetric if isinstance(owner, HasSymmetricLabels) else ()
 
     @property

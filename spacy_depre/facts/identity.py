@@ -19,7 +19,7 @@ from .findings import (
     plain_findings,
     real_id,
 )
-from .merging import DisjointSets, entity_key, folded, id_of
+from .merging import DisjointSets, entity_key, id_of, normalized_name
 from .names import (
     CACHED_NAMES,
     Name,
@@ -110,7 +110,7 @@ class DocEntities:
         if not named:
             name = " ".join(max((m.text for m in mentions), key=len).split())
             place = f"{self.position} {first.start}" if len(mentions) > 1 else self.position
-            key = entity_key(id_, f"{first.type} in {place}", name, folded)
+            key = entity_key(id_, f"{first.type} in {place}", name, normalized_name)
             return Entity(key, name, first.type, -1)
         if not self.resolved:
             return _unresolved(first.text, first.type, id_)
@@ -126,7 +126,7 @@ class DocEntities:
 def _unresolved(text: str, type_: str, id_: str) -> Entity:
     name = " ".join(text.split())
     rank = read_name(name, type_).fullness if id_ else 0
-    return Entity(entity_key(id_, type_, name, folded), name, type_, rank)
+    return Entity(entity_key(id_, type_, name, normalized_name), name, type_, rank)
 
 
 @lru_cache(CACHED_NAMES)
@@ -139,7 +139,7 @@ def _read_entity(named: tuple[tuple[str, str], ...], id_: str, given_name: str) 
     short = {name for name in others if _is_short(name, [fullest, *others[:MAX_LONG_NAMES]])}
     shown = [name.shown for name in names]
     if given_name:
-        key = entity_key(id_, "", given_name, folded)
+        key = entity_key(id_, "", given_name, normalized_name)
         entity = Entity(key, given_name, names[fullest], _GIVEN_NAME)
     else:
         main = next(name for name in names if name not in short)
@@ -154,7 +154,7 @@ def _read_entity(named: tuple[tuple[str, str], ...], id_: str, given_name: str) 
         # Alone in another document, "Brenn" may be anybody.
         if not (name.kind == "person" and len(name.core) == 1 and name in short)
         and not (given_name and is_anaphoric(name.shown))
-        for form in {folded(name.shown), name.plain, " ".join(name.core)}
+        for form in {normalized_name(name.shown), name.plain, " ".join(name.core)}
     }
     spellings = [
         text
@@ -210,7 +210,7 @@ def statement(finding: PlainFinding, doc: PlainDoc, entities: Sequence[Entity | 
     arguments = [
         (member.role if is_event else "", entity.key if entity else member.event)
         for member, entity in zip(finding.arguments, entities, strict=True)
-    ] or [("trigger", folded(finding.members[0].mention.text))]
+    ] or [("trigger", normalized_name(finding.members[0].mention.text))]
     ordered = not is_event and finding.label not in doc.symmetric
     return f"{finding.kind} {finding.label}", arguments, ordered, is_denied(finding.attrs)
 

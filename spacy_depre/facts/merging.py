@@ -15,12 +15,12 @@ def id_of(key: str) -> str:
     return key[3:] if key.startswith("id\t") else ""
 
 
-def folded(name: str) -> str:
+def normalized_name(name: str) -> str:
     """A name in any letter case, Unicode form or width of spacing."""
     return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
 
 
-def squeezed(name: str) -> str:
+def name_without_spaces(name: str) -> str:
     """A name in any letter case, with or without spaces, as `spacy_depre.entities.v1` has it."""
     return "".join(name.casefold().split())
 

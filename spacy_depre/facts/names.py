@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 import srsly
 
-from .merging import folded
+from .merging import normalized_name
 
 WORDS_FOLDER = Path(__file__).parent / "words"
 # A longer mention is a description, and nobody shortens it.
@@ -75,7 +75,15 @@ def read_name(text: str, type_: str) -> Name:
     kind, shown = kind_of(type_), " ".join(text.split())
     spelled = words_of(normalize("NFC", without_possessive(shown)))
     if kind == "value" or not any(map(str.isalpha, "".join(spelled))):
-        return Name(shown, (folded(shown),), (folded(shown),), "value", False, False, len(shown))
+        return Name(
+            shown,
+            (normalized_name(shown),),
+            (normalized_name(shown),),
+            "value",
+            False,
+            False,
+            len(shown),
+        )
     has_article = len(spelled) > 1 and _starts_with(shown, "articles")
     if has_article:
         del spelled[0]
@@ -165,8 +173,10 @@ def acronyms(name: Name) -> set[str]:
 
 def abbreviates(short: str, long: str) -> bool:
     """Whether the letters of `short` occur in order in `long`, from the start of a word."""
-    letters = "".join(words_of(folded(short[:-1] if _PLURAL_ACRONYM.fullmatch(short) else short)))
-    words = words_of(folded(long))
+    letters = "".join(
+        words_of(normalized_name(short[:-1] if _PLURAL_ACRONYM.fullmatch(short) else short))
+    )
+    words = words_of(normalized_name(long))
     if not 2 <= len(letters) <= 12 or len(letters) >= sum(map(len, words)):
         return False
     start = next((i for i, word in enumerate(words) if word[0] == letters[0]), len(words))
@@ -212,7 +222,7 @@ def _without_legal_form(words: Sequence[str]) -> list[str]:
 
 
 def _unaccented(word: str) -> str:
-    return _ACCENT.sub("", normalize("NFD", folded(word))) or word
+    return _ACCENT.sub("", normalize("NFD", normalized_name(word))) or word
 
 
 def _singular(word: str, spelled: str) -> str:

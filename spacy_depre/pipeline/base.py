@@ -35,7 +35,7 @@ TrainingInstance = TypeVar("TrainingInstance")
 class NetworkPipe(TrainablePipe, Generic[TrainingInstance]):
     """A component around an adapter. `cfg` holds only what was learned from the data.
 
-    A subclass says what it learns about labels (`_fit_scheme`, `_restore`, `_sizes`), makes an
+    A subclass says what it learns about labels (`_fit_inventory`, `_restore`, `_sizes`), makes an
     instance of each training Doc (`_instance`), learns from those (`_train`), and predicts.
     """
 
@@ -165,12 +165,12 @@ class NetworkPipe(TrainablePipe, Generic[TrainingInstance]):
                 types.update(span.label_ for span in annotated.mentions)
                 yield annotated
 
-        scheme = self._fit_scheme(gold_docs())
+        inventory = self._fit_inventory(gold_docs())
         strings = self.vocab.strings
         symbols = self.symbols.extended(
             (strings[key] for key in tags if key), (strings[key] for key in arcs if key), types
         )
-        self.cfg.update(scheme=scheme, symbols=asdict(symbols))
+        self.cfg.update(inventory=inventory, symbols=asdict(symbols))
         self._restore()
 
     def _make_instance(self, example: Example) -> TrainingInstance:
@@ -199,8 +199,8 @@ class NetworkPipe(TrainablePipe, Generic[TrainingInstance]):
             f"`spacy depre init-config --continue-from`."
         )
 
-    def _fit_scheme(self, gold_docs: Iterable[GoldDoc]) -> dict[str, Any]:
-        """The scheme as JSON, with what `gold_docs` and `_added` add to it."""
+    def _fit_inventory(self, gold_docs: Iterable[GoldDoc]) -> dict[str, Any]:
+        """The inventory as JSON, with what `gold_docs` and `_added` add to it."""
         raise NotImplementedError
 
     def _sizes(self) -> dict[str, Any]:

@@ -50,7 +50,7 @@ class DocumentRelationPipe(RelationPipe):
         return [self._candidates([doc], [own]) for doc, own in zip(docs, grouped, strict=True)]
 
     def _tuples(self, arrays: DocArrays, sizes: Ints) -> tuple[Ints, DocumentGraph | None]:
-        width, budget = max(self.scheme.arities()), self.max_candidates
+        width, budget = max(self.inventory.arities()), self.max_candidates
         if width == 2:
             budget = min(budget, LEAST_PAIRS + PAIRS_PER_WORD * len(arrays))
         tuples, whole = nearest_tuples(

@@ -15,7 +15,7 @@ from ..scoring.relations import score_relations
 from .base import batches
 from .config_names import to_config
 from .relation_decoding import RelationDecoder, Scores
-from .relation_scheme import RelationScheme
+from .relation_inventory import RelationInventory
 from .relations import RelationPipe, write_relations
 from .thresholds import DEFAULT, OTHERS, Threshold, check_threshold, label_thresholds
 
@@ -60,8 +60,8 @@ class RelationEnsemble(Pipe):
         return self.members[0].labels
 
     @property
-    def scheme(self) -> RelationScheme:
-        return self.members[0].scheme
+    def inventory(self) -> RelationInventory:
+        return self.members[0].inventory
 
     @property
     def spans_key(self) -> str | None:
@@ -119,12 +119,12 @@ class RelationEnsemble(Pipe):
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         return score_relations(
-            examples, prefix=self.score_prefix, source=self.name, symmetric=self.scheme.symmetric
+            examples, prefix=self.score_prefix, source=self.name, symmetric=self.inventory.symmetric
         )
 
 
 def _candidate_rules(pipe: RelationPipe) -> tuple[Any, ...]:
-    return type(pipe), pipe.scheme, pipe.spans_key, pipe.max_distance, pipe.allowed_types
+    return type(pipe), pipe.inventory, pipe.spans_key, pipe.max_distance, pipe.allowed_types
 
 
 def make_ensemble(pipelines: Iterable[Language]) -> Language:

@@ -11,11 +11,11 @@ from spacy.tokens import Doc, Span
 from ..annotations import Judged, get_relations
 from ..annotations.soft import is_soft
 from ..annotations.storage import offsets
-from ..facts.merging import DisjointSets, entity_key, squeezed
+from ..facts.merging import DisjointSets, entity_key, name_without_spaces
 from ..graph.ragged import Bools, Ints
 from ..scoring.relations import mentions_of
 from .instances import GoldDoc, project
-from .relation_scheme import GoldRelation
+from .relation_inventory import GoldRelation
 
 Entities = list[list[Span]]
 Grouper = Callable[[Doc, list[Span]], Entities]
@@ -54,7 +54,7 @@ def make_entity_grouper(clusters_prefix: str | None = None) -> Grouper:
 
 
 def _id_or_text(span: Span) -> Hashable:
-    return entity_key(span.kb_id_, span.label_, span.text, squeezed)
+    return entity_key(span.kb_id_, span.label_, span.text, name_without_spaces)
 
 
 def _grouped(mentions: Iterable[Span], key: Callable[[Span], Hashable]) -> Entities:

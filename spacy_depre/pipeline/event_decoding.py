@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc, Span
 
 from ..annotations import Argument, Event
-from .event_scheme import EventScheme
+from .event_inventory import EventInventory
 
 # Past this many events on one trigger, its arguments stay together in one.
 MAX_EVENTS = 64
@@ -35,7 +35,7 @@ class Trigger:
 
 
 def decode_events(
-    doc: Doc, triggers: list[Trigger], scheme: EventScheme, source: str
+    doc: Doc, triggers: list[Trigger], inventory: EventInventory, source: str
 ) -> list[Event]:
     """Split each trigger's arguments into events, by the roles that the training data split.
 
@@ -63,8 +63,8 @@ def decode_events(
                     attrs=trigger.attrs,
                     source=source,
                 )
-                for arguments in _groups(by_role, scheme.splits.get(trigger.label, []))
-                if arguments or trigger.label not in scheme.with_arguments
+                for arguments in _groups(by_role, inventory.splits.get(trigger.label, []))
+                if arguments or trigger.label not in inventory.with_arguments
             ]
         return built[trigger]
 

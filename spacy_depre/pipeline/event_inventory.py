@@ -25,7 +25,7 @@ BARE_SHARE = 0.03
 
 
 @dataclass(frozen=True)
-class EventScheme:
+class EventInventory:
     """fillers: for each label and role, the kinds of node that fill it.
 
     role_types: the mention types that fill each role. attrs: pairs of a name and a value.
@@ -74,9 +74,9 @@ def confident_events(reference: Doc) -> Sequence[Event]:
 
 
 class EventStatistics:
-    """Counts what training Docs show, on top of what a `known` scheme holds."""
+    """Counts what training Docs show, on top of what a `known` inventory holds."""
 
-    def __init__(self, known: EventScheme) -> None:
+    def __init__(self, known: EventInventory) -> None:
         self.known = known
         self.fillers = {
             (label, role, kind)
@@ -132,7 +132,7 @@ class EventStatistics:
         for role, vote in votes.items():
             self.apart[label, role] += 1 if vote > 0 else -1
 
-    def scheme(self, added: Iterable[str], propose: bool | None) -> EventScheme:
+    def inventory(self, added: Iterable[str], propose: bool | None) -> EventInventory:
         known = self.known
         fillers: dict[str, dict[str, list[str]]] = {label: {} for label in sorted(self.labels)}
         for label, role, kind in sorted(self.fillers):
@@ -147,7 +147,7 @@ class EventStatistics:
         if propose is None:
             propose = len(self.lengths) > SPAN_SHARE * self.arguments
         length = int(np.ceil(np.percentile(self.lengths or [1], 99.5))) if propose else 0
-        return EventScheme(
+        return EventInventory(
             extend(known.labels, [*added, *self.labels]),
             extend(known.roles, (role for _, role, _ in self.fillers)),
             self.attrs,

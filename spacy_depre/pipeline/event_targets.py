@@ -11,7 +11,7 @@ from ..graph.ragged import Bools, Floats, Ints, ranges, start_indices
 from ..ml.doc_arrays import DocArrays
 from ..ml.events import ArgumentCandidates
 from ..ml.segments import SegmentBatch
-from .event_scheme import EventScheme
+from .event_inventory import EventInventory
 from .instances import GoldDoc, project
 
 
@@ -32,10 +32,10 @@ class GoldEvents:
     argument_scores: Floats
 
     @classmethod
-    def of(cls, annotated: GoldDoc, arrays: DocArrays, scheme: EventScheme) -> "GoldEvents":
-        """Labels and roles that `scheme` lacks are left out."""
+    def of(cls, annotated: GoldDoc, arrays: DocArrays, inventory: EventInventory) -> "GoldEvents":
+        """Labels and roles that `inventory` lacks are left out."""
         labels, roles = (
-            {name: i for i, name in enumerate(x)} for x in (scheme.labels, scheme.roles)
+            {name: i for i, name in enumerate(x)} for x in (inventory.labels, inventory.roles)
         )
         rows: dict[tuple[int, int, int], int] = {}
         arguments: dict[tuple[int, ...], float] = {}
@@ -46,7 +46,7 @@ class GoldEvents:
                 scores[row] = event.score if soft else 1.0
                 marked += [
                     (row, i)
-                    for i, pair in enumerate(scheme.attrs)
+                    for i, pair in enumerate(inventory.attrs)
                     if (*pair,) in event.attrs.items()
                 ]
                 for argument in event.arguments:
@@ -55,7 +55,7 @@ class GoldEvents:
                     if span and nested is not None and argument.role in roles:
                         key = (span.start, span.end, nested, roles[argument.role], row)
                         arguments[key] = argument.score if soft else 1.0
-        attrs = np.zeros((len(rows), len(scheme.attrs)), dtype=bool)
+        attrs = np.zeros((len(rows), len(inventory.attrs)), dtype=bool)
         attrs[tuple(_table(marked, 2).T)] = True
         triggers, fillers = _table(list(rows), 3), _table(list(arguments), 5)
         for table in (triggers, fillers):
@@ -87,7 +87,7 @@ def _table(rows: Sequence[tuple[int, ...]], width: int) -> Ints:
 class Targets:
     """The gold decisions within one batch, in the shapes of the network's outputs."""
 
-    def __init__(self, gold: GoldEvents, batch: SegmentBatch, scheme: EventScheme) -> None:
+    def __init__(self, gold: GoldEvents, batch: SegmentBatch, inventory: EventInventory) -> None:
         size = len(batch.segments)
         rows, places = batch.locate(gold.triggers[:, :2])
         self.triggers = np.column_stack([places, gold.triggers[rows, 2]])
@@ -95,7 +95,7 @@ class Targets:
         self._attrs = dict(zip(map(tuple, self.triggers.tolist()), gold.attrs[rows], strict=True))
         self._no_attrs = np.zeros(gold.attrs.shape[1], dtype=bool)
         owners, tokens = ranges(*places.T)
-        self.labels = np.zeros((size, len(scheme.labels)), dtype=np.float32)
+        self.labels = np.zeros((size, len(inventory.labels)), dtype=np.float32)
         np.maximum.at(self.labels, (tokens, self.triggers[owners, 2]), self.trigger_scores[owners])
         self.joins = np.zeros((size, 1), dtype=bool)
         self.joins[ranges(places[:, 0] + 1, places[:, 1])[1]] = True
@@ -109,9 +109,9 @@ class Targets:
         ):
             if row in triggers:
                 self._roles.setdefault((*triggers[row], *place, nested), {})[role] = score
-        self.spans = np.zeros((size, scheme.span_length), dtype=np.float32)
+        self.spans = np.zeros((size, inventory.span_length), dtype=np.float32)
         starts, lengths = places[:, 0], places[:, 1] - places[:, 0]
-        proposable = (gold.arguments[found, 2] < 0) & (lengths <= scheme.span_length)
+        proposable = (gold.arguments[found, 2] < 0) & (lengths <= inventory.span_length)
         np.maximum.at(self.spans, (starts[proposable], lengths[proposable] - 1), scores[proposable])
 
     def roles(self, candidates: ArgumentCandidates) -> Floats:

@@ -31,8 +31,8 @@ from .attrs import likely_attrs
 from .base import ExtractionPipe
 from .entities import single_mentions
 from .event_decoding import Filler, Trigger, decode_events
+from .event_inventory import EventInventory, EventStatistics, confident_events
 from .event_predictions import NetworkPredictions, OraclePredictions, best_options
-from .event_scheme import EventScheme, EventStatistics, confident_events
 from .event_targets import GoldEvents, Targets
 from .instances import GoldDoc
 from .thresholds import check_threshold, label_thresholds
@@ -70,7 +70,7 @@ class EventPipe(ExtractionPipe[GoldEvents]):
                 NetworkPredictions,
                 network,
                 multi_label=self._multi_label,
-                multi_role=self.scheme.multi_role,
+                multi_role=self.inventory.multi_role,
                 argmax=self.argmax,
             )
             return self._extract(docs, mentions, arrays, vectors, predict_batch)
@@ -89,14 +89,16 @@ class EventPipe(ExtractionPipe[GoldEvents]):
             mentions,
             gold.arrays,
             unused,
-            lambda part: OraclePredictions(Targets(gold, part, self.scheme)),
+            lambda part: OraclePredictions(Targets(gold, part, self.inventory)),
         )
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[list[Trigger]]) -> None:
-        scheme = replace(self.scheme, with_arguments=[]) if self.bare_triggers else self.scheme
+        inventory = (
+            replace(self.inventory, with_arguments=[]) if self.bare_triggers else self.inventory
+        )
         for doc, triggers in zip(docs, scores, strict=True):
             others = [event for event in get_events(doc) if event.source != self.name]
-            set_events(doc, [*others, *decode_events(doc, triggers, scheme, self.name)])
+            set_events(doc, [*others, *decode_events(doc, triggers, inventory, self.name)])
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return super().score(
@@ -105,15 +107,15 @@ class EventPipe(ExtractionPipe[GoldEvents]):
 
     @property
     def argument_types(self) -> set[str]:
-        return {name for names in self.scheme.role_types.values() for name in names}
+        return {name for names in self.inventory.role_types.values() for name in names}
 
     @property
     def learned_attrs(self) -> set[str]:
-        return {name for name, _ in self.scheme.attrs}
+        return {name for name, _ in self.inventory.attrs}
 
     @property
     def _multi_label(self) -> bool:
-        return self.scheme.multi_label if self.multi_label is None else self.multi_label
+        return self.inventory.multi_label if self.multi_label is None else self.multi_label
 
     def _extract(
         self,
@@ -163,7 +165,7 @@ class EventPipe(ExtractionPipe[GoldEvents]):
                         end,
                         self.labels[label],
                         score,
-                        likely_attrs(self.scheme.attrs, attrs[node].tolist()),
+                        likely_attrs(self.inventory.attrs, attrs[node].tolist()),
                     )
                 )
                 if kept[node]:
@@ -176,23 +178,23 @@ class EventPipe(ExtractionPipe[GoldEvents]):
                     span = (
                         given[mention] if mention >= 0 else Span(docs[owners[node]], *places[node])
                     )
-                filler = Filler(self.scheme.roles[role], float(roles[pair, role]), span, nested)
+                filler = Filler(self.inventory.roles[role], float(roles[pair, role]), span, nested)
                 triggers[trigger].fillers.append(filler)
         return found
 
     def _restore(self) -> None:
         super()._restore()
-        self.scheme = EventScheme(**self.cfg["scheme"])
-        self.roles = self.scheme.role_table(self.symbols.type_ids)
-        if self.scheme.labels:
+        self.inventory = EventInventory(**self.cfg["scheme"])
+        self.roles = self.inventory.role_table(self.symbols.type_ids)
+        if self.inventory.labels:
             label_thresholds(self.threshold, self.labels, self.name)
 
-    def _fit_scheme(self, gold_docs: Iterable[GoldDoc]) -> dict[str, Any]:
-        statistics = EventStatistics(self.scheme)
+    def _fit_inventory(self, gold_docs: Iterable[GoldDoc]) -> dict[str, Any]:
+        statistics = EventStatistics(self.inventory)
         for annotated in gold_docs:
             statistics.add(annotated)
-        scheme = statistics.scheme(self._added, self.propose_spans)
-        if not scheme.labels:
+        inventory = statistics.inventory(self._added, self.propose_spans)
+        if not inventory.labels:
             raise ValueError(
                 f"{self.name} found no events in the training data. Assign `doc._.events` and save "
                 f"with `DocBin(store_user_data=True)`, or use `spacy depre convert`. Read the data "
@@ -203,11 +205,11 @@ class EventPipe(ExtractionPipe[GoldEvents]):
                 "%s: %d of %d training arguments lie outside their trigger's sentence, and cannot "
                 "be found.", self.name, statistics.outside, statistics.arguments,
             )  # fmt: skip
-        return asdict(scheme)
+        return asdict(inventory)
 
     def _sizes(self) -> dict[str, Any]:
-        counts = {name: len(getattr(self.scheme, name)) for name in ("labels", "roles", "attrs")}
-        return {**counts, "span_length": self.scheme.span_length}
+        counts = {name: len(getattr(self.inventory, name)) for name in ("labels", "roles", "attrs")}
+        return {**counts, "span_length": self.inventory.span_length}
 
     def _instance(self, annotated: GoldDoc, *, skip_unknown: bool = False) -> GoldEvents:
         arrays = self._arrays(
@@ -215,9 +217,9 @@ class EventPipe(ExtractionPipe[GoldEvents]):
         )
         for event in () if skip_unknown else confident_events(annotated.reference):
             roles = {argument.role for argument in event.arguments}
-            if unknown := ({event.label} - {*self.labels}) | (roles - {*self.scheme.roles}):
+            if unknown := ({event.label} - {*self.labels}) | (roles - {*self.inventory.roles}):
                 raise self._unknown_label(min(unknown))
-        return GoldEvents.of(annotated, arrays, self.scheme)
+        return GoldEvents.of(annotated, arrays, self.inventory)
 
     def _train(self, encoded: Encoded, instances: list[GoldEvents]) -> dict[str, float]:
         gold = GoldEvents.join(instances)
@@ -233,7 +235,7 @@ class EventPipe(ExtractionPipe[GoldEvents]):
 
     def _losses(self, network: Any, batch: SegmentBatch, gold: GoldEvents) -> dict[str, Tensor]:
         """A joint model also learns that the likeliest wrong triggers have no arguments."""
-        tensor, targets = batch.tensor, Targets(gold, batch, self.scheme)
+        tensor, targets = batch.tensor, Targets(gold, batch, self.inventory)
         trigger_loss, role_loss = self.model.attrs["losses"]
         tokens = network.encode(batch.text)
         inside = tensor(targets.labels.any(1))
@@ -243,8 +245,8 @@ class EventPipe(ExtractionPipe[GoldEvents]):
             )
             + cross_entropy(tokens.joins[inside], tensor(targets.joins)[inside], multi_label=True)
         }
-        if self.scheme.span_length:
-            possible = possible_spans(batch, self.scheme.span_length)
+        if self.inventory.span_length:
+            possible = possible_spans(batch, self.inventory.span_length)
             losses["spans"] = cross_entropy(
                 tokens.spans, tensor(targets.spans * possible), tensor(possible), multi_label=True
             )
@@ -264,14 +266,14 @@ class EventPipe(ExtractionPipe[GoldEvents]):
                 roles,
                 tensor(targets.roles(nodes)),
                 tensor(nodes.allowed),
-                multi_label=self.scheme.multi_role,
+                multi_label=self.inventory.multi_role,
             )
             if judged is not None:
                 right = np.pad(targets.trigger_scores, (0, len(triggers) - len(targets.triggers)))
                 losses["joint"] = trigger_loss(
                     judged[: len(triggers), None], tensor(right[:, None]), multi_label=True
                 )
-            if self.scheme.attrs:
+            if self.inventory.attrs:
                 marked = tensor(targets.attrs(targets.triggers))
                 losses["attrs"] = cross_entropy(attrs[: len(marked)], marked, multi_label=True)
         return losses

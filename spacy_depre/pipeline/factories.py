@@ -16,7 +16,7 @@ from thinc.api import Config, Model
 from . import whitespace
 from .config_names import from_config
 from .entities import Grouper, make_entity_grouper, single_mentions
-from .relation_scheme import AllowedTypes
+from .relation_inventory import AllowedTypes
 from .thresholds import DEFAULT, Threshold
 
 Scorer = Callable[..., dict[str, Any]]

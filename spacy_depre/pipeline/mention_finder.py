@@ -23,7 +23,7 @@ from ..ml.spans import likely_spans, sentence_segments, span_tensors
 from ..nn.losses import cross_entropy, probabilities
 from .base import NetworkPipe
 from .instances import GoldDoc, parsed_doc, project
-from .mention_scheme import MentionScheme, TypedSpan, likeliest_types
+from .mention_inventory import MentionInventory, TypedSpan, likeliest_types
 from .mention_storage import given_mentions, write_mentions
 from .thresholds import check_threshold
 
@@ -80,7 +80,7 @@ class MentionFinder(NetworkPipe[GoldMentions]):
                 parts = network.encode(batch.text)
                 spans = self._candidates(batch, parts.edges)
                 logits = network(parts, batch.text, span_tensors(batch, spans))
-                probs = probabilities(logits, None, multi_label=self.scheme.multi_label)
+                probs = probabilities(logits, None, multi_label=self.inventory.multi_label)
                 rows, types, scores = self._likeliest(batch, spans, probs.cpu().numpy())
                 places = arrays.to_tokens(batch.words[spans[rows] - (0, 1)] + (0, 1)).tolist()
                 for (doc, start, end), label, score in zip(places, types, scores, strict=True):
@@ -90,8 +90,8 @@ class MentionFinder(NetworkPipe[GoldMentions]):
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[list[TypedSpan]]) -> None:
         for doc, candidates in zip(docs, scores, strict=True):
             given = given_mentions(doc, self.key, self.name)
-            typed = candidates if self.scheme.multi_label else likeliest_types(candidates)
-            found = self.scheme.decode(
+            typed = candidates if self.inventory.multi_label else likeliest_types(candidates)
+            found = self.inventory.decode(
                 (mention for mention in typed if mention.score >= self.threshold),
                 [TypedSpan(each.span.start, each.span.end, each.span.label_) for each in given],
             )
@@ -105,7 +105,7 @@ class MentionFinder(NetworkPipe[GoldMentions]):
 
     def _candidates(self, batch: SegmentBatch, edges: Tensor) -> Ints:
         probs = edges.detach().float().sigmoid().cpu().numpy()
-        return likely_spans(batch, probs, self.scheme.max_length)
+        return likely_spans(batch, probs, self.inventory.max_length)
 
     def _likeliest(self, batch: SegmentBatch, spans: Ints, probs: Any) -> tuple[Any, Any, Any]:
         rows, types = np.nonzero(probs >= LEAST_SCORE)
@@ -120,7 +120,7 @@ class MentionFinder(NetworkPipe[GoldMentions]):
 
     def _restore(self) -> None:
         super()._restore()
-        self.scheme = MentionScheme(**self.cfg["scheme"])
+        self.inventory = MentionInventory(**self.cfg["scheme"])
 
     def _gold_doc(self, example: Example) -> GoldDoc:
         doc, reference = parsed_doc(example), example.reference
@@ -128,15 +128,15 @@ class MentionFinder(NetworkPipe[GoldMentions]):
         mentions = (project(span, doc) for span in gold if span.text.strip())
         return GoldDoc(doc, list(filter(None, mentions)), reference)
 
-    def _fit_scheme(self, gold_docs: Iterable[GoldDoc]) -> dict[str, Any]:
+    def _fit_inventory(self, gold_docs: Iterable[GoldDoc]) -> dict[str, Any]:
         docs = ([TypedSpan(s.start, s.end, s.label_) for s in each.mentions] for each in gold_docs)
-        scheme = self.scheme.extended(docs, self._added)
-        if not scheme.labels:
+        inventory = self.inventory.extended(docs, self._added)
+        if not inventory.labels:
             raise ValueError(
                 f"{self.name} found no mentions in the training data. Put them in "
                 f"doc.spans[{self.key!r}] or doc.ents, or use `spacy depre convert`."
             )
-        return asdict(scheme)
+        return asdict(inventory)
 
     def _sizes(self) -> dict[str, Any]:
         return {"labels": len(self.labels)}
@@ -201,5 +201,5 @@ class MentionFinder(NetworkPipe[GoldMentions]):
         targets = np.zeros((len(spans), len(self.labels)), dtype=np.float32)
         targets[where.ravel()[: len(places)], gold.labels[rows]] = gold.scores[rows]
         logits = network(parts, text, span_tensors(batch, spans))
-        multi_label = self.scheme.multi_label
+        multi_label = self.inventory.multi_label
         return edge_loss + cross_entropy(logits, batch.tensor(targets), multi_label=multi_label)

@@ -54,7 +54,7 @@ def overlapping_pairs(mentions: Iterable[TypedSpan]) -> Iterator[tuple[TypedSpan
 
 
 @dataclass(frozen=True)
-class MentionScheme:
+class MentionInventory:
     """max_length: in tokens. multi_label: some span had several types.
 
     usual, rare: the overlaps that were seen, as `overlap` gives them.
@@ -68,7 +68,7 @@ class MentionScheme:
 
     def extended(
         self, docs: Iterable[Sequence[TypedSpan]], labels: Iterable[str]
-    ) -> "MentionScheme":
+    ) -> "MentionInventory":
         types: Counter[str] = Counter()
         overlaps: Counter[tuple[str, str, str]] = Counter()
         longest = 5
@@ -81,7 +81,7 @@ class MentionScheme:
             for kind, count in overlaps.items()
             if count >= USUAL_SHARE * min(types[kind[1]], types[kind[2]])
         }
-        return MentionScheme(
+        return MentionInventory(
             extend(self.labels, [*labels, *types]),
             max(self.max_length, min(2 * longest, MAX_LENGTH)),
             self.multi_label or any(kind == "same" for kind, *_ in usual),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, SpanGroup
 
-from .mention_scheme import TypedSpan
+from .mention_inventory import TypedSpan
 
 
 class ScoredSpan(NamedTuple):

@@ -11,7 +11,7 @@ from ..annotations import Evidence, Relation
 from ..graph.ragged import Bools, Floats, Ints, shifted, start_indices
 from .entities import Entities
 from .evidence import choose_evidence
-from .relation_scheme import RelationScheme
+from .relation_inventory import RelationInventory
 
 
 class Support(NamedTuple):
@@ -48,7 +48,7 @@ class RelationDecoder:
     training data had relations both ways.
     """
 
-    scheme: RelationScheme
+    inventory: RelationInventory
     multi_label: bool
     thresholds: Floats
     source: str
@@ -83,11 +83,13 @@ class RelationDecoder:
             own = scores[owner]
             support = own.support.get(row) or _turned(own.support[turned])
             entities = [own.entities[n] for n in own.tuples[row].tolist() if n >= 0]
-            found[owner].append(self._relation(self.scheme.labels[label], entities, score, support))
+            found[owner].append(
+                self._relation(self.inventory.labels[label], entities, score, support)
+            )
         return found
 
     def _relation(self, label: str, entities: Entities, score: float, support: Support) -> Relation:
-        roles = self.scheme.roles.get(label, ())
+        roles = self.inventory.roles.get(label, ())
         args = [spans[n] for spans, n in zip(entities, support.mentions, strict=True)]
         if self.between_entities:
             doc = args[0].doc
@@ -107,13 +109,13 @@ class RelationDecoder:
 
     def _decide(self, tuples: Ints, allowed: Bools, own: Floats, mirror: Ints) -> Floats:
         """The probabilities of what is kept, and -1 for the rest."""
-        unordered = np.array([label in self.scheme.symmetric for label in self.scheme.labels])
+        unordered = np.array([label in self.inventory.symmetric for label in self.inventory.labels])
         kept = np.where(unordered, (own + own[mirror]) / 2, own)
         kept[(kept < self.thresholds) | ~allowed] = -1
         turned = (tuples[:, 0] > tuples[:, 1]) & (mirror != np.arange(len(kept)))
         if not self.multi_label:
             kept[np.arange(kept.shape[1]) != kept.argmax(1)[:, None]] = -1
-            if not self.scheme.both_ways:
+            if not self.inventory.both_ways:
                 best = kept.max(1)
                 kept[(best < best[mirror]) | ((best == best[mirror]) & turned)] = -1
         kept[turned[:, None] & unordered & (kept[mirror] >= 0)] = -1

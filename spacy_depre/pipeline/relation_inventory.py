@@ -36,7 +36,7 @@ class DocRelations(NamedTuple):
 
 
 @dataclass(frozen=True)
-class RelationScheme:
+class RelationInventory:
     """signatures: for each label, the types of the arguments that it was seen with.
 
     multi_label: some ordered tuple had several labels.
@@ -54,7 +54,7 @@ class RelationScheme:
 
     def extended(
         self, docs: Iterable[DocRelations], labels: Iterable[str], symmetric: Iterable[str]
-    ) -> "RelationScheme":
+    ) -> "RelationInventory":
         docs = list(docs)
         relations = [relation for doc in docs for relation in doc.relations]
         signatures = defaultdict(set, {k: set(map(tuple, v)) for k, v in self.signatures.items()})
@@ -64,7 +64,7 @@ class RelationScheme:
         names = extend(self.labels, [*labels, *signatures])
         stated = {*self.symmetric, *symmetric, *(label for doc in docs for label in doc.symmetric)}
         unordered = (stated | _always_mutual(docs)) & set(names)
-        scheme = replace(
+        inventory = replace(
             self,
             labels=names,
             signatures={label: sorted(map(list, seen)) for label, seen in signatures.items()},
@@ -84,7 +84,7 @@ class RelationScheme:
             }
             multi_label |= len({entities for entities, _ in ordered}) < len(ordered)
             both_ways |= doc.directed or any(entities[::-1] in directed for entities in directed)
-        return replace(scheme, multi_label=multi_label, both_ways=both_ways)
+        return replace(inventory, multi_label=multi_label, both_ways=both_ways)
 
     def arities(self) -> tuple[int, ...]:
         seen = (self.signatures.get(label, [[ANY, ANY]]) for label in self.labels)
@@ -127,19 +127,19 @@ class TypeConstraints:
     """
 
     def __init__(
-        self, scheme: RelationScheme, type_ids: Mapping[str, int], overrides: AllowedTypes
+        self, inventory: RelationInventory, type_ids: Mapping[str, int], overrides: AllowedTypes
     ) -> None:
-        self.count = len(scheme.labels)
+        self.count = len(inventory.labels)
         self.table: dict[tuple[int, ...], Bools] = {}
         every = range(len(type_ids) + 1)
-        for index, label in enumerate(scheme.labels):
-            signatures = list(scheme.signatures.get(label, [[ANY, ANY]]))
+        for index, label in enumerate(inventory.labels):
+            signatures = list(inventory.signatures.get(label, [[ANY, ANY]]))
             if label in overrides:
                 signatures = list(overrides[label])
             elif pairs := [types for types in signatures if len(types) == 2]:
-                pairs += [pair[::-1] for pair in pairs if label in scheme.symmetric]
+                pairs += [pair[::-1] for pair in pairs if label in inventory.symmetric]
                 signatures += map(list, product(*map(set, zip(*pairs, strict=True))))
-            if label in scheme.symmetric:
+            if label in inventory.symmetric:
                 signatures += [types[::-1] for types in signatures if len(types) == 2]
             for types in signatures:
                 for ids in product(*(every if t == ANY else [type_ids.get(t, 0)] for t in types)):

@@ -24,7 +24,7 @@ from .base import ExtractionPipe
 from .entities import Entities, Grouper, gold_relations, judged_rows
 from .instances import GoldDoc
 from .relation_decoding import RelationDecoder, Scores, Support
-from .relation_scheme import ANY, AllowedTypes, DocRelations, RelationScheme, TypeConstraints
+from .relation_inventory import ANY, AllowedTypes, DocRelations, RelationInventory, TypeConstraints
 from .thresholds import label_thresholds
 
 
@@ -83,11 +83,11 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
 
     @property
     def learned_attrs(self) -> set[str]:
-        return {name for name, _ in self.scheme.attrs}
+        return {name for name, _ in self.inventory.attrs}
 
     @property
     def argument_types(self) -> set[str]:
-        return {name for rows in self.scheme.signatures.values() for row in rows for name in row}
+        return {name for rows in self.inventory.signatures.values() for row in rows for name in row}
 
     def predict(self, docs: Iterable[Doc], *, floor: float | None = None) -> list[Scores]:
         """Score all candidates. Evidence is kept from `floor` up: by default, the threshold."""
@@ -129,8 +129,8 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
                 for index in np.flatnonzero(probs[rows].max(1) >= floor - 1e-6).tolist():
                     owner = owners[rows[index]]
                     support = explain(index)
-                    if self.scheme.attrs:
-                        values = likely_attrs(self.scheme.attrs, attrs[index].sigmoid().tolist())
+                    if self.inventory.attrs:
+                        values = likely_attrs(self.inventory.attrs, attrs[index].sigmoid().tolist())
                         support = support._replace(attrs=values)
                     scores[owner].support[int(rows[index]) - edges[owner]] = support
         return scores
@@ -154,14 +154,18 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
         write_relations(docs, scores, self.decoder)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        own = {"prefix": self.score_prefix, "source": self.name, "symmetric": self.scheme.symmetric}
+        own = {
+            "prefix": self.score_prefix,
+            "source": self.name,
+            "symmetric": self.inventory.symmetric,
+        }
         return super().score(examples, **kwargs | own)
 
     @property
     def decoder(self) -> RelationDecoder:
         return RelationDecoder(
-            self.scheme,
-            self.scheme.multi_label if self.multi_label is None else self.multi_label,
+            self.inventory,
+            self.inventory.multi_label if self.multi_label is None else self.multi_label,
             label_thresholds(self.threshold, self.labels, self.name),
             self.name,
             self.between_entities,
@@ -169,11 +173,13 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
 
     def _restore(self) -> None:
         super()._restore()
-        learned = RelationScheme(**self.cfg["scheme"])
-        self.scheme = replace(learned, symmetric=sorted({*learned.symmetric, *self.symmetric}))
+        learned = RelationInventory(**self.cfg["scheme"])
+        self.inventory = replace(learned, symmetric=sorted({*learned.symmetric, *self.symmetric}))
         if learned.labels:
             self._check_settings()
-        self.constraints = TypeConstraints(self.scheme, self.symbols.type_ids, self.allowed_types)
+        self.constraints = TypeConstraints(
+            self.inventory, self.symbols.type_ids, self.allowed_types
+        )
 
     def _check_settings(self) -> None:
         label_thresholds(self.threshold, self.labels, self.name)
@@ -186,13 +192,13 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
         known = {ANY, *self.symbols.types}
         for label, signatures in self.allowed_types.items():
             for types in signatures:
-                if len(types) not in self.scheme.arities() or set(types) - known:
+                if len(types) not in self.inventory.arities() or set(types) - known:
                     raise ValueError(
                         f"{self.name}: `allowed_types` gives {types} for {label!r}. Give one type "
                         f"for each argument, from {sorted(known)}."
                     )
 
-    def _fit_scheme(self, gold_docs: Iterable[GoldDoc]) -> dict[str, Any]:
+    def _fit_inventory(self, gold_docs: Iterable[GoldDoc]) -> dict[str, Any]:
         docs, labels = [], set(self._added)
         stranded = 0
         for annotated in gold_docs:
@@ -211,25 +217,25 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
             gold = {each.label for each in stored if not soft or each.score >= CONFIDENT}
             stranded += bool(gold) and not relations
             labels |= gold
-        scheme = RelationScheme(**self.cfg["scheme"]).extended(docs, labels, self.symmetric)
-        if stranded and not scheme.signatures:
+        inventory = RelationInventory(**self.cfg["scheme"]).extended(docs, labels, self.symmetric)
+        if stranded and not inventory.signatures:
             where = "doc.ents" if self.spans_key is None else f"doc.spans[{self.spans_key!r}]"
             raise ValueError(
                 f"{self.name} can learn none of the training relations: their arguments are not "
                 f"in {where}, or they have more than two, which takes mrgcn_relex. Set "
                 f"`spans_key` to where the mentions are."
             )
-        if not scheme.labels:
+        if not inventory.labels:
             raise ValueError(
                 f"{self.name} found no relations in the training data. Assign `doc._.relations` "
                 f"and save with `DocBin(store_user_data=True)`, or use `spacy depre convert`. "
                 f'Read the data with @readers = "spacy_depre.Corpus.v1".'
             )
-        return asdict(scheme)
+        return asdict(inventory)
 
     def _sizes(self) -> dict[str, Any]:
-        counts = {"labels": len(self.labels), "attrs": len(self.scheme.attrs)}
-        return {**counts, "arities": self.scheme.arities()}
+        counts = {"labels": len(self.labels), "attrs": len(self.inventory.attrs)}
+        return {**counts, "arities": self.inventory.arities()}
 
     def _group(self, doc: Doc, mentions: list[Span]) -> Entities:
         """The entities, and each one's mentions, in text order."""
@@ -267,18 +273,20 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
             tuple(n for n in row if n >= 0): i for i, row in enumerate(candidates.tuples.tolist())
         }
         targets = np.zeros(candidates.allowed.shape, dtype=np.float32)
-        attrs = np.zeros((len(targets), len(self.scheme.attrs)), dtype=bool)
+        attrs = np.zeros((len(targets), len(self.inventory.attrs)), dtype=bool)
         for relation in gold_relations(annotated, entities):
             if relation.label not in self.labels:
                 if relation.score < CONFIDENT:
                     continue
                 raise self._unknown_label(relation.label)
-            both = relation.label in self.scheme.symmetric and len(relation.entities) == 2
+            both = relation.label in self.inventory.symmetric and len(relation.entities) == 2
             for order in {relation.entities, relation.entities[:: -1 if both else 1]} & rows.keys():
                 place = rows[order], self.labels.index(relation.label)
                 targets[place] = max(targets[place], relation.score)
-                if self.scheme.attrs:
-                    attrs[rows[order]] |= [(*pair,) in relation.attrs for pair in self.scheme.attrs]
+                if self.inventory.attrs:
+                    attrs[rows[order]] |= [
+                        (*pair,) in relation.attrs for pair in self.inventory.attrs
+                    ]
         targets *= candidates.allowed
         judged = judged_rows(
             get_judged(annotated.reference), annotated, entities, candidates.tuples
@@ -314,7 +322,7 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
                 multi_label=multi_label,
             )
             losses = {"": loss, **{name: extra.sum() for name, extra in extras.items()}}
-            if self.scheme.attrs:
+            if self.inventory.attrs:
                 related = (targets[rows] == 1).any(1)
                 losses["attrs"] = cross_entropy(
                     attr_logits[related], attrs[rows][related], multi_label=True

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from spacy.language import Language
 
 from ..pipeline.factories import FACTORIES, recipe
-from ..pipeline.relation_scheme import ANY, AllowedTypes
+from ..pipeline.relation_inventory import ANY, AllowedTypes
 from .mention_source import MENTIONS
 from .profile import Profile
 

@@ -6,7 +6,7 @@ from spacy.tokens import Doc, Span
 
 from spacy_depre import Argument, Event, Relation, get_relations, set_events, set_relations
 from spacy_depre.annotations import set_mentions
-from spacy_depre.pipeline.relation_scheme import RelationScheme
+from spacy_depre.pipeline.relation_inventory import RelationInventory
 from spacy_depre.pipeline.thresholds import label_thresholds
 
 FIRMS = ["Avo", "Bex", "Cuna", "Dorl", "Elk"]
@@ -53,7 +53,7 @@ class Scripted:
         self.name, self.threshold, self.score_prefix = name, threshold, score_prefix
         self.script = dict(script["rows"])
         self.labels = sorted({row[0] for rows in self.script.values() for row in rows})
-        self.scheme = RelationScheme(self.labels)
+        self.inventory = RelationInventory(self.labels)
 
     def __call__(self, doc):
         assert all(r.source for r in get_relations(doc)), "The answers reached the model."

@@ -5,7 +5,7 @@ from synthetic import events, examples_of, fit, make_doc, phrase, pipeline, pred
 
 from spacy_depre import Argument, Event
 from spacy_depre.pipeline.event_decoding import MAX_EVENTS, Filler, Trigger, decode_events
-from spacy_depre.pipeline.event_scheme import EventScheme
+from spacy_depre.pipeline.event_inventory import EventInventory
 
 NAME = "dbrnn_events"
 JOINT = "spacy_depre.DBRNN.v2"
@@ -191,7 +191,7 @@ def test_a_joint_model_learns_new_roles():
     nlp = pipeline(NAME, model={"@architectures": JOINT})
     docs = list(biology(nlp.vocab).values())
     fit(nlp, docs[:1], steps=0).get_pipe(NAME).extend(examples_of(docs))
-    assert nlp.get_pipe(NAME).scheme.roles == ["Theme", "Cause"]
+    assert nlp.get_pipe(NAME).inventory.roles == ["Theme", "Cause"]
     assert train(nlp, examples_of(docs), steps=1)[f"{NAME}_joint"] > 0
 
 
@@ -200,7 +200,7 @@ def test_the_weakest_link_of_a_cycle_is_left_out():
     a, b, c = triggers = [Trigger(i, i + 1, "Raise", 0.9, {}) for i in range(3)]
     for outer, inner, score in ((a, b, 0.9), (b, c, 0.5), (c, a, 0.7)):
         outer.fillers.append(Filler("Theme", score, None, inner))
-    doc._.events = decode_events(doc, triggers, EventScheme(), NAME)
+    doc._.events = decode_events(doc, triggers, EventInventory(), NAME)
     assert events(doc) == [
         "Raise:a(Theme=Raise:b())",
         "Raise:b()",
@@ -212,6 +212,6 @@ def test_the_weakest_link_of_a_cycle_is_left_out():
 def test_splitting_stops_at_a_limit(count, expected):
     doc = make_doc(pipeline(NAME).vocab, "made" + " Abc/GENE" * count)
     fillers = [Filler("Theme", 0.9, span, None) for span in doc.ents]
-    scheme = EventScheme(splits={"Express": ["Theme"]})
-    found = decode_events(doc, [Trigger(0, 1, "Express", 0.9, {}, fillers)], scheme, NAME)
+    inventory = EventInventory(splits={"Express": ["Theme"]})
+    found = decode_events(doc, [Trigger(0, 1, "Express", 0.9, {}, fillers)], inventory, NAME)
     assert (len(found), sum(len(e.arguments) for e in found)) == (expected, count)

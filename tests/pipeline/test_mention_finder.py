@@ -11,7 +11,7 @@ from synthetic import NEWS, corpus, make_doc, pipeline, train
 from spacy_depre import set_judged
 from spacy_depre.annotations import set_mentions
 from spacy_depre.annotations.soft import SOFT_MENTIONS, set_soft
-from spacy_depre.pipeline.mention_scheme import MentionScheme, TypedSpan
+from spacy_depre.pipeline.mention_inventory import MentionInventory, TypedSpan
 from spacy_depre.training.inputs import without_gold
 
 NAME = "mention_finder"
@@ -116,10 +116,12 @@ def test_it_learns_a_teachers_probabilities():
 
 def test_a_rare_overlap_must_be_sure_and_an_unseen_one_is_left_out():
     plain = [[TypedSpan(0, 1, "A"), TypedSpan(2, 3, "B")]] * 50
-    scheme = MentionScheme().extended([*plain, [TypedSpan(0, 3, "A"), TypedSpan(1, 2, "B")]], [])
+    inventory = MentionInventory().extended(
+        [*plain, [TypedSpan(0, 3, "A"), TypedSpan(1, 2, "B")]], []
+    )
     outer = TypedSpan(0, 3, "A", 0.99)
     for inner, kept in ((("B", 0.95), True), (("B", 0.5), False), (("A", 0.95), False)):
-        assert len(scheme.decode([TypedSpan(1, 2, *inner), outer], [])) == 1 + kept
+        assert len(inventory.decode([TypedSpan(1, 2, *inner), outer], [])) == 1 + kept
 
 
 MENTIONS = st.builds(
@@ -132,4 +134,4 @@ MENTIONS = st.builds(
 
 @given(st.sets(MENTIONS, max_size=8))
 def test_decoding_can_give_any_mentions_that_were_learned(mentions):
-    assert set(MentionScheme().extended([mentions], []).decode(mentions, [])) == mentions
+    assert set(MentionInventory().extended([mentions], []).decode(mentions, [])) == mentions

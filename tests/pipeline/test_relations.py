@@ -66,7 +66,7 @@ def test_a_symmetric_label_is_given_once_in_text_order(kind, stated):
     facts = [("MEET", "met", 1, 0)] + [("MEET", "met", 0, 1)] * (not stated)
     rows = [("Ann/PER met Acme/ORG", facts), ("Acme/ORG met Bob/PER", facts), *NEWS[:2]]
     pipe, found = learned(kind, rows, symmetric=["MEET"] * stated)
-    assert pipe.scheme.symmetric == ["MEET"]
+    assert pipe.inventory.symmetric == ["MEET"]
     assert found[:2] == [[("MEET", "Ann", "Acme")], [("MEET", "Acme", "Bob")]]
     assert found[2:] == [[("FOUND", "Ann", "Acme Labs")], []]
 
