@@ -170,7 +170,7 @@ class NetworkPipe(TrainablePipe, Generic[TrainingInstance]):
         symbols = self.symbols.extended(
             (strings[key] for key in tags if key), (strings[key] for key in arcs if key), types
         )
-        self.cfg.update(inventory=inventory, symbols=asdict(symbols))
+        self.cfg.update(scheme=inventory, symbols=asdict(symbols))
         self._restore()
 
     def _make_instance(self, example: Example) -> TrainingInstance:
