@@ -18,7 +18,7 @@ from spacy.tokens import Doc
 
 from spacy_depre import Event, Relation, get_events, get_relations, set_events, set_relations
 from spacy_depre.annotations.docbin import read_docs
-from spacy_depre.facts.findings import NEGATION, SPECULATION
+from spacy_depre.facts.status import NEGATION, SPECULATION
 
 MARKS = {"N": NEGATION, "S": SPECULATION}
 

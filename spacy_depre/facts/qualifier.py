@@ -24,9 +24,9 @@ from ..annotations import (
 )
 from .clauses import ClauseTree
 from .cues import KINDS, Lexicon
-from .findings import NEGATION, SPECULATION
+from .factuality import Factuality
 from .scope import Scopes
-from .status import Status
+from .status import NEGATION, SPECULATION
 
 # Of the ways to choose a mention of each entity in one sentence, so many are tried.
 MAX_MENTION_TUPLES = 16
@@ -171,11 +171,11 @@ class _SentenceReader:
                 self.scopes[number] = Scopes(tree, self.lexicon, triggers)
         return self.scopes[number]
 
-    def _named(self, status: Status, scopes: Scopes) -> Qualifiers:
+    def _named(self, factuality: Factuality, scopes: Scopes) -> Qualifiers:
         places = scopes.tree.places
         return {
             name: Span(self.doc, places[cue.start], places[cue.end - 1] + 1, label=name)
-            for name, cue in zip((NEGATION, SPECULATION), status, strict=True)
+            for name, cue in zip((NEGATION, SPECULATION), factuality, strict=True)
             if cue
         }
 

@@ -6,8 +6,8 @@ from functools import partial
 
 from .clauses import ClauseTree
 from .cues import Lexicon
+from .factuality import STATED, Factualities, Factuality
 from .marks import Marks
-from .status import STATED, Status, Statuses
 
 
 class Scopes:
@@ -18,18 +18,20 @@ class Scopes:
     ) -> None:
         self.tree, self.marks = tree, Marks(tree, lexicon)
         self.lexicon = lexicon
-        self._statuses = partial(Statuses, tree, self.marks, triggers)
+        self._factualities = partial(Factualities, tree, self.marks, triggers)
 
-    def of_event(self, label: str, trigger: int, arguments: Sequence[int]) -> Status:
+    def of_event(self, label: str, trigger: int, arguments: Sequence[int]) -> Factuality:
         """The trigger "lack" denies an event, unless its label is one such as Lack or Negative."""
-        status = self._statuses().of(trigger)
+        factuality = self._factualities().of(trigger)
         if self.marks.has(trigger, "negative_triggers") and not self._is_negative(label):
-            status = status._replace(negation=status.negation or self.marks.cues[trigger])
+            factuality = factuality._replace(
+                negation=factuality.negation or self.marks.cues[trigger]
+            )
         for word in (trigger, *arguments):
-            status = self._with_argument(status, [word, self._phrase(word, None)])
-        return status
+            factuality = self._with_argument(factuality, [word, self._phrase(word, None)])
+        return factuality
 
-    def of_relation(self, arguments: Sequence[int]) -> Status:
+    def of_relation(self, arguments: Sequence[int]) -> Factuality:
         """A relation is stated by the innermost clause on the path between its arguments."""
         tree = self.tree
         chains = [tree.ancestry(word) for word in arguments]
@@ -52,30 +54,30 @@ class Scopes:
         inner = [max(zip(clauses, phrases, strict=True))[1]] if max(clauses) else phrases
         starts = {tree.heads[word] for word in inner if word != top} - {top} or path & {top}
         if not starts or (verb := self._final_verb(top, arguments)) is None:
-            statuses = self._statuses(path, {*arguments, *phrases}, top)
+            factualities = self._factualities(path, {*arguments, *phrases}, top)
         else:
-            statuses, starts = self._statuses({verb, *path}, arguments, verb), {verb}
-        status = STATED
+            factualities, starts = self._factualities({verb, *path}, arguments, verb), {verb}
+        factuality = STATED
         for start in sorted(word for word in starts if word is not None):
-            status |= statuses.of(start)
+            factuality |= factualities.of(start)
         for branch in branches:
-            status = self._with_argument(status, branch)
-        return status
+            factuality = self._with_argument(factuality, branch)
+        return factuality
 
     def _is_negative(self, label: str) -> bool:
         words = re.findall(r"[^\W_]+", label.lower())
         return any("negative_triggers" in self.lexicon.phrases.get((word,), ()) for word in words)
 
-    def _of_conjuncts(self, first: int, others: Collection[int]) -> Status:
+    def _of_conjuncts(self, first: int, others: Collection[int]) -> Factuality:
         """In "X and Y deny that they merged", the words that relate them lie off the path."""
         tree = self.tree
         word = first if tree.is_clause(first) else tree.heads[first]
         if word is None:
             return STATED
-        statuses = self._statuses({word, first, *others}, {first, *others})
+        factualities = self._factualities({word, first, *others}, {first, *others})
         while tree.roles[first] in ("subject", "patient") and (inner := self._complements(word)):
             word = inner[0]
-        return statuses.of(word)
+        return factualities.of(word)
 
     def _complements(self, word: int) -> list[int]:
         tree, governor = self.tree, self.marks.governor
@@ -84,7 +86,7 @@ class Scopes:
             w for w in others if governor(word) or governor(w)
         ]
 
-    def _with_argument(self, status: Status, upwards: Collection[int]) -> Status:
+    def _with_argument(self, factuality: Factuality, upwards: Collection[int]) -> Factuality:
         """The cue of "Z, not Y" denies it of Y, and that of "not Z but Y" does not.
 
         `upwards` has an argument and the words above it.
@@ -97,11 +99,11 @@ class Scopes:
             if tree.roles[word] == "oblique":
                 cue = cue or marks.negated.get(word)
             if cue:
-                return status._replace(negation=status.negation or cue)
+                return factuality._replace(negation=factuality.negation or cue)
             if tree.roles[word] == "conjunct" and marks.follows(word, "contrasts"):
-                is_earlier = status.negation and status.negation.end < tree.first_word(word)
-                return status._replace(negation=None) if is_earlier else status
-        return status
+                is_earlier = factuality.negation and factuality.negation.end < tree.first_word(word)
+                return factuality._replace(negation=None) if is_earlier else factuality
+        return factuality
 
     def _phrase(self, word: int, top: int | None) -> int:
         """The word that stands for an argument in its clause: "rival" in "its rival, Tessel"."""
