@@ -7,13 +7,14 @@ from spacy.tokens import Doc, Span
 
 from .storage import offsets, pack_span, read_rows, unpack_span, write_rows
 
-AnaphorKind = Literal["pronoun", "description", "title", "demonym"]
+AnaphorKind = Literal["pronoun", "description", "title", "employer", "demonym"]
 
 
 class Anaphor(NamedTuple):
     """`span` has the type of the entity, and `score` is how likely the link is to be right.
 
     `antecedent` is a name of the entity in the text. A demonym has its country's `name` instead.
+    An "employer" is a bare title before a name, which stands for the organisation that it implies.
     A pronoun with neither is unlinked, and has one Anaphor for each type that it could stand for.
     """
 
