@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import networkx
+from networkx.readwrite.graphml import GraphMLWriter
 
 from .report import Report
 from .table_files import column_type, common_type, is_formula
@@ -20,18 +21,48 @@ _EDGE_COLUMNS = (
     *(":START_ID", ":END_ID", ":TYPE", "symmetric:boolean"),
     *("head_start:int", "head_end:int", "tail_start:int", "tail_end:int", *_PROVENANCE),
 )
+_GEPHI_PROPERTIES = (
+    *("nodelabel", "edgelabel", "weight", "edge weight", "size", "color", "r", "g", "b"),
+    *("x", "y", "z", "xpos", "ypos", "zpos"),
+)
 _NEO4J_TYPES = {"BIGINT": ":long", "DOUBLE": ":double", "BOOLEAN": ":boolean", "VARCHAR": ""}
 
 
 def write_graphml(graph: networkx.MultiDiGraph, path: Path, report: Report) -> None:
-    for *_, data in chain(graph.nodes(data=True), graph.edges(data=True)):
-        for name in [name for name in data if name != printable(name)]:
-            data[printable(name)] = data.pop(name)
+    attributes = [data for *_, data in chain(graph.nodes(data=True), graph.edges(data=True))]
+    renamed = _graphml_names({name for data in attributes for name in data})
+    for data in attributes:
+        for name in data.keys() & renamed.keys():
+            data[renamed[name]] = data.pop(name)
         for name, value in data.items():
             if isinstance(value, str) and value != printable(value):
                 report.lose("text with a control character, written with its picture, as in ␀")
                 data[name] = printable(value)
-    networkx.write_graphml(graph, path)
+    for _, data in graph.nodes(data=True):
+        data["label"] = data["name"]
+    writer = GraphMLWriter(graph)
+    labels = {key: label for *_, key, label in graph.edges(keys=True, data="label")}
+    # Gephi merges the edges between two nodes, unless the elements themselves differ in `label`.
+    for edge in writer.xml.iter("edge"):
+        edge.set("label", labels[edge.get("id")])
+    booleans = {key for (_, type_, _), key in writer.keys.items() if type_ == "boolean"}
+    for element in writer.xml.iter("data"):
+        if element.get("key") in booleans:
+            element.text = element.text.lower()
+    with path.open("wb") as file:
+        writer.dump(file)
+
+
+def _graphml_names(names: set[str]) -> dict[str, str]:
+    """New names for the attributes that XML cannot hold, or that Gephi would draw by."""
+    renamed: dict[str, str] = {}
+    for name in sorted(names):
+        if name != printable(name) or name.strip().lower() in _GEPHI_PROPERTIES:
+            new = printable(name)
+            while new in names or new in renamed.values():
+                new = f"meta_{new}"
+            renamed[name] = new
+    return renamed
 
 
 def write_neo4j(graph: networkx.MultiDiGraph, folder: Path, report: Report) -> None:

@@ -11,7 +11,7 @@ from ..annotations.restore import restore
 from ..annotations.schema import Record
 from ..facts.findings import plain_docs
 from ..facts.identity import check_merge
-from ..files import replacing, scratch_folder
+from ..files import replacing, replacing_folder
 from .brat import write_brat
 from .doccano import write_doccano
 from .graph import build_graph
@@ -116,10 +116,5 @@ def _new_folder(path: Path) -> Iterator[Path]:
     """A folder with files in it is refused: they may be someone's corrections."""
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise FileExistsError(f"{path} is in the way. Name a new or empty folder, or remove it.")
-    with scratch_folder(path) as folder:
-        scratch = Path(folder, "export")
-        scratch.mkdir()
-        yield scratch
-        if path.exists():
-            path.rmdir()
-        scratch.replace(path)
+    with replacing_folder(path) as folder:
+        yield folder

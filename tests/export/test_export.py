@@ -2,6 +2,7 @@ import csv
 import json
 from itertools import islice
 from pathlib import Path
+from xml.etree import ElementTree
 
 import networkx
 import pytest
@@ -10,7 +11,7 @@ from spacy.vocab import Vocab
 from typer.testing import CliRunner
 
 from spacy_depre import Relation, get_relations, set_relations
-from spacy_depre.annotations import set_mentions
+from spacy_depre.annotations import DocInfo, set_info, set_mentions
 from spacy_depre.cli import app
 from spacy_depre.export import FORMATS, export, to_dataframe, to_graph
 from spacy_depre.export.documents import read_documents
@@ -101,3 +102,25 @@ def test_corrections_are_not_overwritten(tmp_path):
     (tmp_path / "a.ann").write_text("corrected")
     with pytest.raises(FileExistsError, match="new or empty folder"):
         export(pair("A", "B"), tmp_path, "brat")
+
+
+def test_a_folder_that_is_empty_takes_the_export(tmp_path):
+    export(pair("A", "B"), tmp_path, "neo4j")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["nodes.csv", "relationships.csv"]
+
+
+@pytest.mark.parametrize("distinct", [False, True])
+def test_graphml_is_as_gephi_reads_it(tmp_path, distinct):
+    doc = pair("A", "B")
+    set_relations(doc, [Relation(label, doc.spans["sc"]) for label in ("BUYS", "SUES")])
+    set_info(doc, DocInfo(meta={"Weight": 80, "color": "red", "meta_color": "x", "paid": True}))
+    export(doc, tmp_path / "g.graphml", distinct=distinct)
+    root = ElementTree.parse(tmp_path / "g.graphml").getroot()
+    assert [edge.get("label") for edge in root.iterfind(".//{*}edge")] == ["BUYS", "SUES"]
+    values = {data.text for data in root.iterfind(".//{*}data")}
+    assert {"true", "false"} <= values and not {"True", "False"} & values
+    graph = networkx.read_graphml(tmp_path / "g.graphml")
+    assert [label for _, label in graph.nodes(data="label")] == ["A", "B"]
+    (*_, edge), _ = graph.edges(data=True)
+    assert not {"Weight", "color"} & edge.keys()
+    assert (edge["meta_Weight"], edge["meta_meta_color"], edge["meta_color"]) == (80, "red", "x")
