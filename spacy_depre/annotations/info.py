@@ -1,6 +1,7 @@
 """What a corpus says about a whole document."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,10 +30,18 @@ def set_info(doc: Doc, info: DocInfo) -> None:
     write_rows(doc, "info", [(whole(doc), row)])
 
 
+def note_symmetric(doc: Doc, source: str, labels: Iterable[str]) -> None:
+    """Add the labels that the component `source` finds to the Doc's `symmetric` ones."""
+    stored = ((anchor, row) for anchor, rows in read_rows(doc, "symmetric") for row in rows)
+    others = [(anchor, row) for anchor, row in stored if row[0] != source]
+    write_rows(doc, "symmetric", [*others, *((whole(doc), (source, label)) for label in labels)])
+
+
 def get_info(doc: Doc) -> DocInfo:
     """A Doc that was cut out or joined has no id or metadata, and a parser if its parts agree."""
     stored = {anchor: rows[0] for anchor, rows in read_rows(doc, "info")}
-    symmetric = tuple(sorted({label for row in stored.values() for label in row[1]}))
+    noted = {label for _, rows in read_rows(doc, "symmetric") for _, label in rows}
+    symmetric = tuple(sorted(noted.union(*(row[1] for row in stored.values()))))
     parsers = {row[2] for row in stored.values()}
     parser = parsers.pop() if len(parsers) == 1 else None
     if whole(doc) not in stored:

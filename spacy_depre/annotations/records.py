@@ -1,16 +1,17 @@
 """A Doc as one line of the `jsonl` format, and back."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
+from .anaphors import Anaphor, get_anaphors
 from .clusters import get_clusters
 from .events import get_events
 from .extensions import register_extensions
 from .info import get_info
-from .judged import get_judged
+from .judged import Labels, get_judged, stated_partial_mentions
 from .mentions import all_mentions
 from .relations import get_relations
 from .storage import offsets, whole
@@ -27,23 +28,34 @@ def to_record(doc: Doc, *, tokens: bool = False) -> Json:
     """
     from .schema import RECORD_VERSION
 
-    info, events = get_info(doc), get_events(doc)
-    positions = {id(event): position for position, event in enumerate(events)}
+    info = get_info(doc)
     record: Json = {
         "version": RECORD_VERSION,
         "id": info.id,
         "text": doc.text,
         "meta": info.meta,
         "spans": _spans(all_mentions(doc)),
-        "relations": [_relation(relation) for relation in get_relations(doc)],
-        "events": [_event(event, positions) for event in events],
+        "relations": relation_records(get_relations(doc)),
+        "events": event_records(get_events(doc)),
     }
     if judged := get_judged(doc):
-        record["judged"] = [{"args": _spans(args), "directed": one} for args, one in judged.tuples]
+        record["judged"] = [
+            judged_record(args, directed, labels)
+            for (args, directed), labels in zip(judged.tuples, judged.labels, strict=True)
+        ]
+        if judged.passages:
+            record["judged_passages"] = [
+                {"start": span.start_char, "end": span.end_char, **_labels(labels)}
+                for span, labels in judged.passages
+            ]
         if judged.regions != (whole(doc),):
             record["judged_regions"] = [list(region) for region in judged.regions]
+    if (partial := stated_partial_mentions(doc)) is not None:
+        record["partial_mentions"] = partial
     if (clusters := get_clusters(doc)) is not None:
         record["clusters"] = [{**c._asdict(), "mentions": _spans(c.mentions)} for c in clusters]
+    if anaphors := get_anaphors(doc):
+        record["anaphors"] = list(map(_anaphor, anaphors))
     if info.symmetric:
         record["symmetric"] = list(info.symmetric)
     if len(doc) and doc.has_annotation("SENT_START"):
@@ -67,6 +79,29 @@ def from_record(vocab: Vocab, record: Mapping[str, Any]) -> Doc:
     return restore(vocab, validate(Record, record))
 
 
+def relation_records(relations: Iterable[Relation]) -> list[Json]:
+    return list(map(_relation, relations))
+
+
+def event_records(events: Sequence[Event]) -> list[Json]:
+    """The events that are arguments must be among `events`."""
+    positions = {id(event): position for position, event in enumerate(events)}
+    return [_event(event, positions) for event in events]
+
+
+def judged_record(args: Iterable[Span], directed: bool, labels: Labels) -> Json:
+    return {"args": _spans(args), "directed": directed, **_labels(labels)}
+
+
+def _labels(labels: Labels) -> Json:
+    return {} if labels is None else {"labels": sorted(labels)}
+
+
+def _anaphor(anaphor: Anaphor) -> Json:
+    antecedent = None if anaphor.antecedent is None else _span(anaphor.antecedent)
+    return {**anaphor._asdict(), "span": _span(anaphor.span), "antecedent": antecedent}
+
+
 def _span(span: Span) -> Json:
     start, end = offsets(span)
     return {"start": start, "end": end, "label": span.label_, "kb_id": span.kb_id_}
@@ -81,6 +116,10 @@ def _evidence(evidence: Iterable[Evidence]) -> list[Json]:
 
 
 def _relation(relation: Relation) -> Json:
+    details = {
+        name: {**_span(span), "score": relation.detail_scores[name]}
+        for name, span in relation.details.items()
+    }
     return {
         "label": relation.label,
         "args": _spans(relation.args),
@@ -90,7 +129,7 @@ def _relation(relation: Relation) -> Json:
         "evidence": _evidence(relation.evidence),
         "attrs": dict(relation.attrs),
         "source": relation.source,
-    }
+    } | ({"details": details} if details else {})
 
 
 def _event(event: Event, positions: Mapping[int, int]) -> Json:

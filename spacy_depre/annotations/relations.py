@@ -5,9 +5,13 @@ from itertools import chain
 
 from spacy.tokens import Doc, Span
 
+from .info import note_symmetric
 from .lookup import find_rows, forget
-from .storage import Anchor, Row, offsets, pack_span, unpack_span, write_rows
+from .storage import Anchor, Row, offsets, pack_span, read_rows, unpack_span, write_rows
 from .values import Evidence, Relation
+
+# Where a stored row has its source.
+SOURCE = 7
 
 
 def get_relations(doclike: Doc | Span) -> tuple[Relation, ...]:
@@ -21,6 +25,17 @@ def get_relations(doclike: Doc | Span) -> tuple[Relation, ...]:
 def set_relations(doc: Doc, relations: Iterable[Relation]) -> None:
     """Replace all of a Doc's relations."""
     write_rows(doc, "relations", (_pack(relation, doc) for relation in relations))
+    forget(doc)
+
+
+def replace_relations(
+    doc: Doc, source: str, relations: Iterable[Relation], symmetric: Iterable[str] = ()
+) -> None:
+    """Replace the relations of the component `source`, and note its `symmetric` labels."""
+    stored = ((anchor, row) for anchor, rows in read_rows(doc, "relations") for row in rows)
+    others = [(anchor, row) for anchor, row in stored if row[SOURCE] != source]
+    write_rows(doc, "relations", chain(others, (_pack(relation, doc) for relation in relations)))
+    note_symmetric(doc, source, symmetric)
     forget(doc)
 
 
@@ -47,11 +62,15 @@ def _pack(relation: Relation, doc: Doc) -> tuple[Anchor, Row]:
         tuple((pack_span(e.span, doc, origin), float(e.weight)) for e in relation.evidence),
         dict(relation.attrs),
         relation.source,
+        *(
+            (name, pack_span(span, doc, origin), relation.detail_scores[name])
+            for name, span in relation.details.items()
+        ),
     )
 
 
 def _unpack(row: Row, doc: Doc, origin: int) -> Relation | None:
-    label, packed_args, score, roles, mentions, evidence, attrs, source = row
+    label, packed_args, score, roles, mentions, evidence, attrs, source, *details = row
 
     def spans(rows: Iterable[Row]) -> list[Span]:
         return [span for packed in rows if (span := unpack_span(packed, doc, origin))]
@@ -68,4 +87,6 @@ def _unpack(row: Row, doc: Doc, origin: int) -> Relation | None:
         evidence=[Evidence(span, weight) for at, weight in evidence for span in spans([at])],
         attrs=attrs,
         source=source,
+        details={name: span for name, at, _ in details for span in spans([at])},
+        detail_scores={name: likelihood for name, _, likelihood in details},
     )

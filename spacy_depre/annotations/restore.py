@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
+from .anaphors import Anaphor, set_anaphors
 from .clusters import Cluster, set_clusters
 from .events import set_events
 from .info import DocInfo, set_info
-from .judged import Judged, store_judged
+from .judged import Judged, label_set, set_partial_mentions, store_judged
 from .mentions import set_mentions
 from .relations import set_relations
-from .schema import EventRecord, Record, RelationRecord, SpanRecord
+from .schema import AnaphorRecord, EventRecord, Record, RelationRecord, SpanRecord
 from .storage import whole
 from .tokens import default_tokens, make_doc, set_sentences
 from .values import MAX_EVENT_DEPTH, Argument, Event, Evidence, Relation
@@ -44,14 +45,20 @@ def spans_of(record: Record) -> Iterator[tuple[str, SpanRecord]]:
     for i, relation in enumerate(record.relations):
         for spans in (relation.args, *relation.mentions, [e.span for e in relation.evidence]):
             yield from ((f"relations[{i}]", span) for span in spans)
+        for name, detail in relation.details.items():
+            yield f"relations[{i}].details.{name}", detail
     for i, event in enumerate(record.events):
         spans = [event.trigger, *(argument.span for argument in event.arguments)]
         spans += [evidence.span for evidence in event.evidence]
         yield from ((f"events[{i}]", span) for span in spans)
     for i, judged in enumerate(record.judged or ()):
         yield from ((f"judged[{i}]", span) for span in judged.args)
+    for i, passage in enumerate(record.judged_passages or ()):
+        yield f"judged_passages[{i}]", SpanRecord(start=passage.start, end=passage.end)
     for i, cluster in enumerate(record.clusters or ()):
         yield from ((f"clusters[{i}]", span) for span in cluster.mentions)
+    for i, anaphor in enumerate(record.anaphors or ()):
+        yield from ((f"anaphors[{i}]", s) for s in (anaphor.span, anaphor.antecedent) if s)
 
 
 def misplacement(start: int, end: int, words: str | None, text: str) -> str | None:
@@ -90,8 +97,17 @@ def annotate(doc: Doc, record: Record, parser: str | None = None) -> None:
         set_mentions(doc, dict.fromkeys(span for group in groups for span in group))
     set_relations(doc, relations)
     set_events(doc, [maker.event(position) for position in range(len(record.events))])
-    if record.judged is not None:
-        store_judged(doc, Judged(tuple(record.judged_regions or [whole(doc)]), tuple(tuples)))
+    if record.judged is not None or record.judged_passages is not None:
+        passages = tuple(
+            (span, label_set(each.labels))
+            for each in record.judged_passages or ()
+            if (span := doc.char_span(each.start, each.end))
+        )
+        regions = tuple(record.judged_regions or [whole(doc)])
+        labels = tuple(label_set(each.labels) for each in record.judged or ())
+        store_judged(doc, Judged(regions, tuple(tuples), labels, passages))
+    set_partial_mentions(doc, record.partial_mentions)
+    set_anaphors(doc, map(maker.anaphor, record.anaphors or ()))
     if record.clusters is not None:
         clusters = record.clusters
         set_clusters(
@@ -124,7 +140,14 @@ class _Maker:
             evidence=[Evidence(self.span(e.span), e.weight) for e in relation.evidence],
             attrs=relation.attrs,
             source=relation.source,
+            details={name: self.span(detail) for name, detail in relation.details.items()},
+            detail_scores={name: detail.score for name, detail in relation.details.items()},
         )
+
+    def anaphor(self, anaphor: AnaphorRecord) -> Anaphor:
+        antecedent = self.span(anaphor.antecedent) if anaphor.antecedent else None
+        span = self.span(anaphor.span)
+        return Anaphor(span, anaphor.kind, antecedent, anaphor.score, anaphor.name)
 
     def event(self, position: int, above: tuple[int, ...] = ()) -> Event:
         if position in above or len(above) >= MAX_EVENT_DEPTH:

@@ -15,13 +15,17 @@ from pydantic import (
     model_validator,
 )
 
+from .anaphors import AnaphorKind
 from .values import Scalar
 
-RECORD_VERSION = 2
+RECORD_VERSION = 3
+# In a record of an earlier version, these keys are metadata.
+SINCE_VERSION = {"clusters": 2, "anaphors": 3}
 
 Name = Annotated[str, Field(min_length=1)]
 Offset = Annotated[int, Field(ge=0)]
 Probability = Annotated[float, Field(ge=0, le=1)]
+Labels = Annotated[list[Name], Field(min_length=1)] | None
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
@@ -45,6 +49,10 @@ class SpanRecord(Part):
         return label or "", kb_id or ""
 
 
+class DetailRecord(SpanRecord):
+    score: Probability = 1.0
+
+
 class EvidenceRecord(Part):
     span: SpanRecord
     weight: float
@@ -60,6 +68,7 @@ class RelationRecord(Part):
     evidence: list[EvidenceRecord] = Field(default_factory=list)
     attrs: dict[str, Scalar] = Field(default_factory=dict)
     source: str | None = None
+    details: dict[Name, DetailRecord] = Field(default_factory=dict)
 
 
 class ArgumentRecord(Part):
@@ -82,6 +91,21 @@ class EventRecord(Part):
 class JudgedRecord(Part):
     args: list[SpanRecord] = Field(min_length=2)
     directed: bool = False
+    labels: Labels = None
+
+
+class PassageRecord(Part):
+    start: Offset
+    end: Offset
+    labels: Labels = None
+
+
+class AnaphorRecord(Part):
+    span: SpanRecord
+    kind: AnaphorKind
+    antecedent: SpanRecord | None = None
+    score: Probability = 1.0
+    name: str = ""
 
 
 class ClusterRecord(Part):
@@ -116,21 +140,28 @@ class Record(BaseModel):
     events: list[EventRecord] = []
     judged: list[JudgedRecord] | None = None
     judged_regions: list[tuple[Offset, Offset]] | None = None
+    judged_passages: list[PassageRecord] | None = None
+    partial_mentions: bool | None = None
     symmetric: list[Name] = []
     sentences: list[tuple[Offset, Offset]] | None = None
     tokens: list[tuple[Offset, Offset]] | None = None
     clusters: list[ClusterRecord] | None = None
+    anaphors: list[AnaphorRecord] | None = None
 
     @model_validator(mode="before")
     @classmethod
-    def _from_version_1(cls, data: Any) -> Any:
-        """Version 1, which a record without a version has, knew no `clusters`."""
-        if not isinstance(data, dict) or "clusters" not in data:
+    def _from_earlier_versions(cls, data: Any) -> Any:
+        """A record without a version has version 1."""
+        if not isinstance(data, dict) or SINCE_VERSION.keys().isdisjoint(data):
             return data
-        meta = data.get("meta") or {}
-        if data.get("version", 1) not in (1, "1") or not isinstance(meta, dict):
+        meta, version = data.get("meta") or {}, str(data.get("version", 1))
+        if not isinstance(meta, dict) or not version.isdecimal():
             return data
-        return {**data, "clusters": None, "meta": {"clusters": data["clusters"], **meta}}
+        foreign = [
+            key for key, since in SINCE_VERSION.items() if key in data and int(version) < since
+        ]
+        moved = {key: data[key] for key in foreign}
+        return {**data, **dict.fromkeys(moved), "meta": moved | meta}
 
 
 def validate(shape: type[Shape], data: Any) -> Shape:

@@ -4,10 +4,11 @@ from collections.abc import Collection
 
 from spacy.tokens import Doc
 
+from . import relations
 from .storage import Row, read_rows, write_rows
 
 # Where a stored row has its source.
-SOURCE_CELL = {"relations": 7, "events": 5}
+SOURCE_CELL = {"relations": relations.SOURCE, "events": 5}
 
 
 def claim_results(doc: Doc, kind: str, source: str, known: Collection[str]) -> None:

@@ -12,7 +12,8 @@ from zlib import crc32
 
 from spacy.tokens import Doc, Span
 
-FORMAT_VERSION = 1
+# Version 2 added cells to the end of some rows, and new names.
+FORMAT_VERSION = 2
 
 Anchor = tuple[int, int]
 Row = Sequence[Any]

@@ -1,7 +1,7 @@
 """The immutable values in `doc._.relations` and `doc._.events`."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any
 
@@ -25,7 +25,9 @@ class Relation:
     """A labelled link from the first of `args` (the head) to the last (the tail).
 
     Where the arguments are entities, `mentions` has all the Spans of each. `source` names the
-    component that found the relation, and is None for gold data.
+    component that found the relation, and is None for gold data. `details` are named Spans, such
+    as a price, that do not change which fact it is. `detail_scores` has how likely each is, if the
+    relation holds.
     """
 
     label: str
@@ -36,6 +38,8 @@ class Relation:
     evidence: tuple[Evidence, ...]
     attrs: Mapping[str, Scalar] = field(hash=False)
     source: str | None
+    details: Mapping[str, Span] = field(hash=False)
+    detail_scores: Mapping[str, float] = field(hash=False)
 
     def __init__(
         self,
@@ -48,7 +52,11 @@ class Relation:
         evidence: Iterable[Evidence] = (),
         attrs: Mapping[str, Scalar] | None = None,
         source: str | None = None,
+        details: Mapping[str, Span] | None = None,
+        detail_scores: Mapping[str, float] | None = None,
     ) -> None:
+        spans = {_name(name, "A detail's name"): _span(s) for name, s in (details or {}).items()}
+        scores = {name: _probability((detail_scores or {}).get(name, 1.0)) for name in spans}
         vars(self).update(
             label=_name(label, "A relation's label"),
             args=tuple(map(_span, args)),
@@ -58,6 +66,8 @@ class Relation:
             evidence=tuple(evidence),
             attrs=_attrs(attrs),
             source=source,
+            details=MappingProxyType(spans),
+            detail_scores=MappingProxyType(scores),
         )
         if len(self.args) < 2:
             raise ValueError(f"Relation {label!r} needs two or more arguments, not {self.args}.")
@@ -76,8 +86,28 @@ class Relation:
     def tail(self) -> Span:
         return self.args[-1]
 
+    @property
+    def spans(self) -> list[Span]:
+        """Its arguments, their mentions, its details and its evidence."""
+        mentions = (span for spans in self.mentions for span in spans)
+        return [*self.args, *mentions, *self.details.values(), *(e.span for e in self.evidence)]
+
+    def map_spans(self, move: Callable[[Span], Span | None]) -> "Relation | None":
+        """The relation on other Spans, without those that `move` loses. None if an argument is."""
+        args = [own for span in self.args if (own := move(span))]
+        if len(args) < len(self.args):
+            return None
+        return replace(
+            self,
+            args=tuple(args),
+            mentions=tuple(tuple(filter(None, map(move, spans))) for spans in self.mentions),
+            evidence=tuple(Evidence(own, e.weight) for e in self.evidence if (own := move(e.span))),
+            details={name: own for name, span in self.details.items() if (own := move(span))},
+        )
+
     def __repr__(self) -> str:
-        return f"Relation({self.label!r}, {self.args}, score={self.score:.2f})"
+        details = f", details={dict(self.details)}" if self.details else ""
+        return f"Relation({self.label!r}, {self.args}, score={self.score:.2f}{details})"
 
 
 @dataclass(frozen=True, init=False, repr=False)

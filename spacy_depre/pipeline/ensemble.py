@@ -64,6 +64,10 @@ class RelationEnsemble(Pipe):
         return self.members[0].inventory
 
     @property
+    def symmetric(self) -> list[str]:
+        return self.members[0].symmetric
+
+    @property
     def spans_key(self) -> str | None:
         return self.members[0].spans_key
 

@@ -115,6 +115,12 @@ def extractor_names(nlp: Language) -> list[str]:
     return [name for name in nlp.pipe_names if extracted_kinds(nlp, name)]
 
 
+def symmetric_labels(nlp: Language) -> list[str]:
+    """The labels that any enabled component calls symmetric."""
+    pipes = (pipe for _, pipe in nlp.pipeline if isinstance(pipe, HasSymmetricLabels))
+    return sorted({label for pipe in pipes for label in pipe.symmetric})
+
+
 def undeclared_names(nlp: Language) -> list[str]:
     """The user's own components that do not say what they write, and so may be extractors."""
     return [

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ..annotations import all_mentions
-from ..annotations.coverage import marks_only_arguments
+from ..annotations.judged import has_partial_mentions
 from ..annotations.soft import SOFT_MENTIONS, is_soft
 from ..graph.ragged import Bools, Floats, Ints, best_in_groups, ranges
 from ..ml.adapter import Adapter, Encoded
@@ -150,7 +150,7 @@ class MentionFinder(NetworkPipe[GoldMentions]):
             raise self._unknown_label(min(unknown))
         spans = arrays.to_words([(span.start, span.end) for span in mentions])
         labels = np.array([self.labels.index(span.label_) for span in mentions], dtype=np.int64)
-        judged = np.full(len(arrays), not marks_only_arguments(annotated.reference))
+        judged = np.full(len(arrays), not has_partial_mentions(annotated.reference))
         judged[ranges(*spans.T)[1]] = True
         return GoldMentions(arrays, spans, labels, np.array(scores, dtype=np.float32), judged)
 

@@ -12,7 +12,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from torch import Tensor
 
-from ..annotations import get_info, get_judged, get_relations, set_relations
+from ..annotations import get_info, get_judged, get_relations, replace_relations
 from ..annotations.soft import CONFIDENT, is_soft
 from ..annotations.storage import offsets
 from ..graph.ragged import Bools, Floats, Ints, shifted, start_indices
@@ -75,11 +75,17 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
         max_candidates: int,
         **settings: Any,
     ) -> None:
-        self.entities, self.symmetric, self.allowed_types = entities, symmetric, allowed_types
+        self.entities, self.allowed_types = entities, allowed_types
+        self._stated_symmetric = symmetric
         self.max_candidates = max_candidates
         super().__init__(*args, **settings)
         if max_candidates < 1:
             raise ValueError(f"{self.name}: max_candidates is {max_candidates}. Give 1 or more.")
+
+    @property
+    def symmetric(self) -> list[str]:
+        """The labels that the config or the training data calls symmetric."""
+        return self.inventory.symmetric
 
     @property
     def learned_attrs(self) -> set[str]:
@@ -174,7 +180,8 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
     def _restore(self) -> None:
         super()._restore()
         learned = RelationInventory(**self.cfg["scheme"])
-        self.inventory = replace(learned, symmetric=sorted({*learned.symmetric, *self.symmetric}))
+        symmetric = sorted({*learned.symmetric, *self._stated_symmetric})
+        self.inventory = replace(learned, symmetric=symmetric)
         if learned.labels:
             self._check_settings()
         self.constraints = TypeConstraints(
@@ -183,8 +190,9 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
 
     def _check_settings(self) -> None:
         label_thresholds(self.threshold, self.labels, self.name)
-        for setting in ("symmetric", "allowed_types"):
-            if unknown := sorted(set(getattr(self, setting)) - set(self.labels)):
+        named = {"symmetric": self._stated_symmetric, "allowed_types": self.allowed_types}
+        for setting, labels in named.items():
+            if unknown := sorted(set(labels) - set(self.labels)):
                 raise ValueError(
                     f"{self.name}: `{setting}` names {unknown}, but the labels are "
                     f"{list(self.labels)}. Use those."
@@ -217,7 +225,8 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
             gold = {each.label for each in stored if not soft or each.score >= CONFIDENT}
             stranded += bool(gold) and not relations
             labels |= gold
-        inventory = RelationInventory(**self.cfg["scheme"]).extended(docs, labels, self.symmetric)
+        learned = RelationInventory(**self.cfg["scheme"])
+        inventory = learned.extended(docs, labels, self._stated_symmetric)
         if stranded and not inventory.signatures:
             where = "doc.ents" if self.spans_key is None else f"doc.spans[{self.spans_key!r}]"
             raise ValueError(
@@ -352,5 +361,4 @@ def write_relations(
 ) -> None:
     """Replace the relations of the decoder's `source`, and no others."""
     for doc, found in zip(docs, decoder(scores), strict=True):
-        others = [relation for relation in get_relations(doc) if relation.source != decoder.source]
-        set_relations(doc, [*others, *found])
+        replace_relations(doc, decoder.source, found, decoder.inventory.symmetric)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from spacy.tokens import Doc, Span
 
 from ..annotations import all_mentions, get_mentions
-from ..annotations.coverage import marks_only_arguments
+from ..annotations.judged import has_partial_mentions
 from ..annotations.storage import offsets
 from .tally import Outcome
 
@@ -32,4 +32,4 @@ def compare_doc_mentions(
     """The gold mentions are those under `spans_key`, if the reference has that group."""
     has_key = spans_key in reference.spans
     gold = get_mentions(reference, spans_key) if has_key else all_mentions(reference)
-    return compare_mentions(gold, predicted, only_arguments=marks_only_arguments(reference))
+    return compare_mentions(gold, predicted, only_arguments=has_partial_mentions(reference))

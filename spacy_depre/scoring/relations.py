@@ -112,7 +112,7 @@ def _was_judged(relation: Relation, judged: Judged | None, unordered: bool) -> b
         return True
     places = [set(map(offsets, spans)) for spans in mentions_of(relation)]
     orders = argument_orders(places, unordered)
-    return any(judged.covers(args) for order in orders for args in product(*order))
+    return any(judged.covers(args, relation.label) for order in orders for args in product(*order))
 
 
 def _entity_ids(reference: Doc) -> EntityIds:

@@ -4,8 +4,10 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from spacy_depre import Argument, Event, Evidence, Relation, set_judged
+from spacy_depre import Argument, Event, Evidence, Relation, add_judged
 from spacy_depre.annotations import DocInfo, set_info, set_mentions
+from spacy_depre.annotations.anaphors import Anaphor, set_anaphors
+from spacy_depre.annotations.judged import set_partial_mentions
 
 VOCAB = Vocab()
 
@@ -43,6 +45,8 @@ def docs(draw):
             evidence=draw(st.lists(st.builds(Evidence, spans(), scores), max_size=1)),
             attrs=draw(attrs),
             source=draw(sources),
+            details=draw(st.dictionaries(names, spans(), max_size=2)),
+            detail_scores=draw(st.dictionaries(names, scores, max_size=1)),
         )
         for args in draw(st.lists(tuples, max_size=2))
     ]
@@ -55,7 +59,16 @@ def docs(draw):
         more = {"attrs": draw(attrs), "source": draw(sources)}
         events.append(Event(draw(names), trigger, arguments, draw(scores), **more))
     doc._.events = events
+    for _ in range(draw(st.integers(0, 2))):
+        add_judged(
+            doc,
+            draw(st.lists(tuples, max_size=2)),
+            directed=draw(st.booleans()),
+            labels=draw(st.none() | st.sets(names, min_size=1)),
+            passages=draw(st.lists(spans(), max_size=1)),
+        )
+    set_partial_mentions(doc, draw(st.none() | st.booleans()))
     if draw(st.booleans()):
-        set_judged(doc, draw(st.lists(tuples, max_size=2)), directed=draw(st.booleans()))
+        set_anaphors(doc, [Anaphor(draw(spans()), "pronoun", draw(st.none() | spans()), 0.5)])
     set_info(doc, DocInfo(draw(sources), {"tags": [1, {"a": None}]}, ("A",), "supplied"))
     return doc

@@ -9,6 +9,7 @@ from spacy_depre import from_record, to_record
 
 TEXT = "😀 Norvik's unit bought ExZelda."
 BUYER, BOUGHT = {"start": 2, "end": 8}, {"start": 25, "end": 30}
+PAST = {"start": 0, "end": 99}
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +23,7 @@ def test_a_short_record_gets_every_default(vocab):
     doc = from_record(vocab, {"text": TEXT, "spans": [buyer], "relations": [relation]})
     assert [token.text for token in doc[1:7]] == ["Norvik", "'s", "unit", "bought", "Ex", "Zelda"]
     assert to_record(doc) == {
-        "version": 2,
+        "version": 3,
         "id": None,
         "text": TEXT,
         "meta": {},
@@ -67,6 +68,12 @@ def test_sentences_are_kept(vocab):
     assert record["sentences"] == sentences
 
 
+@pytest.mark.parametrize(("key", "version"), [("clusters", 1), ("anaphors", 1), ("anaphors", 2)])
+def test_a_key_that_is_newer_than_the_record_is_metadata(vocab, key, version):
+    doc = from_record(vocab, {"version": version, "text": TEXT, key: "theirs"})
+    assert to_record(doc)["meta"] == {key: "theirs"}
+
+
 def nesting(position):
     argument = {"role": "Theme", "span": BUYER, "event": position}
     return {"events": [{"label": "e", "trigger": BUYER, "arguments": [argument]}]}
@@ -75,7 +82,7 @@ def nesting(position):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3}, "version is 3: this release reads up to 2"),
+        ({"version": 4}, "version is 4: this release reads up to 3"),
         ({"text": None}, "text is None"),
         ({"spans": [{"start": 0}]}, "spans[0].end is missing"),
         ({"spans": [BUYER | {"lable": "X"}]}, "spans[0].lable is 'X': there is no such key"),
@@ -86,6 +93,12 @@ def nesting(position):
             "relations[0].score is 7",
         ),
         ({"tokens": [[0, 5], [3, 8]]}, "tokens[1] is [3, 8]"),
+        (
+            {"relations": [{"label": "r", "args": [BUYER] * 2, "details": {"price": PAST}}]},
+            "relations[0].details.price: 0 to 99 is no span",
+        ),
+        ({"judged": [{"args": [BUYER] * 2, "labels": []}]}, "judged[0].labels is []"),
+        ({"judged_passages": [PAST]}, "judged_passages[0]: 0 to 99 is no span"),
         (nesting(0), "events[0] is part of a cycle"),
         (nesting(4), "events[0] has the argument event 4"),
     ],

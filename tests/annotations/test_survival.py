@@ -23,7 +23,10 @@ def through_json(doc):
 
 def links(doc):
     record = to_record(doc)
-    return {key: record.get(key) for key in ("relations", "events", "judged")}
+    return {
+        key: record.get(key)
+        for key in ("relations", "events", "judged", "judged_passages", "anaphors")
+    }
 
 
 @given(docs())
@@ -111,7 +114,7 @@ def test_joined_docs_keep_their_own_judging():
 def test_a_newer_stored_format_is_refused(monkeypatch):
     doc = Doc(Vocab(), words=["a", "b"])
     with monkeypatch.context() as patch:
-        patch.setattr(storage, "FORMAT_VERSION", 2)
+        patch.setattr(storage, "FORMAT_VERSION", storage.FORMAT_VERSION + 1)
         doc._.relations = [Relation("r", (doc[:1], doc[1:]))]
     with pytest.raises(ValueError, match="Upgrade spacy_depre"):
         to_record(doc)
