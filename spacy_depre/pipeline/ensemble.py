@@ -17,7 +17,15 @@ from .config_names import to_config
 from .relation_decoding import RelationDecoder, Scores
 from .relation_inventory import RelationInventory
 from .relations import RelationPipe, write_relations
-from .thresholds import DEFAULT, OTHERS, Threshold, check_threshold, label_thresholds
+from .thresholds import (
+    DEFAULT,
+    OTHERS,
+    Threshold,
+    check_threshold,
+    label_thresholds,
+    threshold_of,
+    threshold_table,
+)
 
 
 class RelationEnsemble(Pipe):
@@ -183,11 +191,9 @@ def _check_same_entities(nlp: Language, first: str, other: Language, name: str) 
 
 def _mean_threshold(members: Sequence[RelationPipe]) -> Threshold:
     """Each label's mean over the members, whose thresholds may have been tuned."""
-    tables = [
-        m.threshold if isinstance(m.threshold, dict) else {OTHERS: m.threshold} for m in members
-    ]
+    named = {label for member in members for label in threshold_table(member.threshold)}
     means = {
-        label: round(fmean(own.get(label, own.get(OTHERS, DEFAULT)) for own in tables), 4)
-        for label in sorted({OTHERS}.union(*tables))
+        label: round(fmean(threshold_of(member.threshold, label) for member in members), 4)
+        for label in sorted(named)
     }
     return means if len(means) > 1 else means[OTHERS]

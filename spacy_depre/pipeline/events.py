@@ -110,6 +110,11 @@ class EventPipe(ExtractionPipe[GoldEvents]):
         return {name for names in self.inventory.role_types.values() for name in names}
 
     @property
+    def needs_mentions(self) -> bool:
+        """A component that was trained without mentions proposes its own spans."""
+        return bool(self.symbols.types) or not self.cfg["scheme"]
+
+    @property
     def learned_attrs(self) -> set[str]:
         return {name for name, _ in self.inventory.attrs}
 
