@@ -10,15 +10,15 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..annotations.storage import Anchor, offsets
-from ..evaluation.breakdowns import in_one_sentence, sentence_starts
 from ..evaluation.extractors import ExtractorInfo
+from ..evaluation.metrics import in_one_sentence, sentence_starts
 from ..evaluation.results import DocResult, compare_ceiling, outcomes_of, spans_of
 from ..pipeline.events import EventPipe
 from ..pipeline.interfaces import HasCeiling
 from ..pipeline.relations import RelationPipe
 from ..scoring.tally import Outcome, Tally
 from ..training.inputs import without_gold
-from .finding import Finding, counted
+from .diagnosis import Diagnosis, counted
 
 SAMPLE = 2000
 GOOD, HOPELESS = 0.95, 0.5
@@ -71,7 +71,7 @@ NO_CANDIDATE = Cause("no candidate", "Widen the component's schema or settings."
 
 def check_ceiling(
     extractor: ExtractorInfo, part: str, docs: Sequence[Doc], missing_types: Collection[str] = ()
-) -> Iterator[Finding]:
+) -> Iterator[Diagnosis]:
     """No mention from raw text will have one of the `missing_types`."""
     if not isinstance(extractor.pipe, HasCeiling):
         return
@@ -85,7 +85,7 @@ def check_ceiling(
             continue
         causes = Counter(c for result in results for c in _causes(extractor, result, measure))
         recall = tally.found / tally.gold
-        yield Finding(
+        yield Diagnosis(
             "good" if recall >= GOOD else "warning" if recall >= HOPELESS else "error",
             f"{extractor.name}: the recall ceiling in {where} is {recall:.1%}, {tally.found:,} of "
             f"{counted(tally.gold, extractor.noun(measure))}.",

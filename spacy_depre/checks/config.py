@@ -8,7 +8,7 @@ from spacy import util
 from spacy.language import Language
 from thinc.api import Config, Model
 
-from .finding import Finding, listed
+from .diagnosis import Diagnosis, listed
 
 READER = "spacy_depre.Corpus.v1"
 ERASING = ("gold_preproc", "max_length", "augmenter")
@@ -24,18 +24,18 @@ def corpus_block(config: Config, part: str) -> dict[str, Any]:
     return util.dot_to_object(config, config["training"][f"{part}_corpus"])
 
 
-def check_installed(config: Config) -> Iterator[Finding]:
+def check_installed(config: Config) -> Iterator[Diagnosis]:
     sources = {block.get("source") for block in config.get("components", {}).values()}
     for name in sorted(filter(None, {*sources, config.get("initialize", {}).get("vectors")})):
         if not name.startswith("blank:") and pipeline_meta(name) is None:
-            yield Finding(
+            yield Diagnosis(
                 "error",
                 f"The config takes components or vectors from {name!r}, which is not here.",
                 f"Run `python -m spacy download {name}`, or correct the name or path.",
             )
 
 
-def check_readers(config: Config) -> Iterator[Finding]:
+def check_readers(config: Config) -> Iterator[Diagnosis]:
     for part in ("train", "dev"):
         block = corpus_block(config, part)
         if block.get("@readers") != "spacy.Corpus.v1":
@@ -45,15 +45,15 @@ def check_readers(config: Config) -> Iterator[Finding]:
             message = (
                 f"The {part} corpus sets {listed(erasing)}, which erases relations and events."
             )
-            yield Finding("error", message, remedy)
+            yield Diagnosis("error", message, remedy)
         else:
             message = (
                 f"spacy.Corpus.v1 gives the model none of the {part} data's parse or mentions."
             )
-            yield Finding("warning", message, remedy)
+            yield Diagnosis("warning", message, remedy)
 
 
-def check_vectors(nlp: Language, written: Config) -> Iterator[Finding]:
+def check_vectors(nlp: Language, written: Config) -> Iterator[Diagnosis]:
     """`written` is the config before the sourced components were copied into it."""
     name = nlp.config.interpolate()["initialize"]["vectors"]
     vectors = _vectors(name) if name else None
@@ -65,14 +65,14 @@ def check_vectors(nlp: Language, written: Config) -> Iterator[Finding]:
         if not required and not any(node.attrs.get("static_vectors") for node in nodes):
             continue
         if source and (trained_with := _vectors(source)) and trained_with != vectors:
-            yield Finding(
+            yield Diagnosis(
                 "error",
                 f"{component} was trained with the vectors of {source}, and gives garbage "
                 f"without them.",
                 f'Set [initialize] vectors = "{source}".',
             )
         elif not vectors:
-            yield Finding(
+            yield Diagnosis(
                 "error" if required else "warning",
                 f"{component} reads word vectors, but "
                 + (f"{name} has none." if name else "the config names none."),

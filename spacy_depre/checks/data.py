@@ -1,27 +1,31 @@
-"""Checks of the annotations, and of how they are split between train and dev."""
+"""Checks of the annotations: their labels, their mention types, and how they are split."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
+from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations import get_events, get_relations
+from ..evaluation.components import mention_sources
 from ..evaluation.extractors import ExtractorInfo
+from ..evaluation.support import is_judged_sample
 from ..pipeline.events import EventPipe
-from .finding import Finding, counted, listed
+from ..pipeline.interfaces import HasLabels
+from .diagnosis import Diagnosis, counted, listed
 
 RARE = 10
 # With this share of its texts in train, dev only measures memory.
 HOPELESS_OVERLAP = 0.9
 
 
-def check_overlap(train: Sequence[Doc], dev: Sequence[Doc]) -> Iterator[Finding]:
+def check_overlap(train: Sequence[Doc], dev: Sequence[Doc]) -> Iterator[Diagnosis]:
     seen = {_words(doc) for doc in train}
     shared = [doc for doc in dev if _words(doc) in seen]
     if not shared:
-        yield Finding("good", "No dev text is in the training data.")
+        yield Diagnosis("good", "No dev text is in the training data.")
         return
-    yield Finding(
+    yield Diagnosis(
         "error" if len(shared) >= HOPELESS_OVERLAP * len(dev) else "warning",
         f"Train has the text of {len(shared):,} of {counted(len(dev), 'dev document')}, "
         f"such as {shared[0][:10].text!r}. Dev scores will be too high.",
@@ -30,12 +34,23 @@ def check_overlap(train: Sequence[Doc], dev: Sequence[Doc]) -> Iterator[Finding]
     )
 
 
+def check_samples(dev: Sequence[Doc]) -> Iterator[Diagnosis]:
+    if sampled := sum(map(is_judged_sample, dev)):
+        yield Diagnosis(
+            "warning",
+            f"{sampled:,} of {counted(len(dev), 'dev document')} judge only what a pipeline "
+            f"proposed. Training will print a recall and an F1 that are too high, and choose its "
+            f"best model by them.",
+            "Move those documents to train, and annotate whole documents for dev.",
+        )
+
+
 def check_labels(
     extractor: ExtractorInfo, train: Sequence[Doc], dev: Sequence[Doc]
-) -> Iterator[Finding]:
+) -> Iterator[Diagnosis]:
     """Call this after the component has learned its labels."""
     if not _count(extractor, dev, "label"):
-        yield Finding(
+        yield Diagnosis(
             "error",
             f"The dev data has no {extractor.kind}, so {extractor.name} will always score 0, and "
             f"no best model can be chosen.",
@@ -50,7 +65,7 @@ def check_labels(
     elif extractor.labels is not None:
         tested = _count(extractor, dev, "label").most_common()
         if unknown := [f"{name} ({n})" for name, n in tested if name not in extractor.labels]:
-            yield Finding(
+            yield Diagnosis(
                 "warning",
                 f"{extractor.name}: labels in dev that it never writes: {listed(unknown)}.",
                 f"Its labels are {listed(extractor.labels)}. Spell them alike, or add the others.",
@@ -63,24 +78,24 @@ def _check_examples(
     known: Sequence[str],
     train: Sequence[Doc],
     dev: Sequence[Doc],
-) -> Iterator[Finding]:
+) -> Iterator[Diagnosis]:
     taught, tested = _count(extractor, train, noun), _count(extractor, dev, noun)
     where = f"{extractor.name}: {noun}s"
     if untested := sorted(name for name in taught if name not in tested):
-        yield Finding(
+        yield Diagnosis(
             "warning",
             f"{where} that are not in dev, and so go unmeasured: {listed(untested)}.",
             "Make dev larger, or try another --seed for `spacy depre convert --split`.",
         )
     seen = {*known, *taught}
     if unknown := [f"{name} ({n})" for name, n in tested.most_common() if name not in seen]:
-        yield Finding(
+        yield Diagnosis(
             "warning",
             f"{where} that are only in dev, and so cannot be learned: {listed(unknown)}.",
             "Correct their spelling, or move some of their examples into train.",
         )
     if rare := [f"{name} ({n})" for name, n in reversed(taught.most_common()) if n < RARE]:
-        yield Finding(
+        yield Diagnosis(
             "warning",
             f"{where} with under {RARE} training examples: {listed(rare)}.",
             f"Annotate more of them, or merge them into a commoner {noun}.",
@@ -98,3 +113,42 @@ def _count(extractor: ExtractorInfo, docs: Sequence[Doc], noun: str) -> Counter[
 
 def _words(doc: Doc) -> str:
     return "".join(doc.text.casefold().split())
+
+
+def missing_types(nlp: Language, extractor: ExtractorInfo, train: Sequence[Doc]) -> set[str]:
+    """The training data's types that no mention from raw text can have, even through `type_map`."""
+    found = _found_types(nlp, extractor)
+    if found is None or not getattr(extractor.pipe, "is_trainable", False):
+        return set()
+    type_map = getattr(extractor.pipe, "type_map", {})
+    taught = {span.label_ for doc in train for span in extractor.mentions(doc)}
+    wanted = {type_map.get(name, name) for name in taught}
+    return wanted - {type_map.get(name, name) for name in found}
+
+
+def check_mention_types(
+    nlp: Language, extractor: ExtractorInfo, missing: Collection[str]
+) -> Iterator[Diagnosis]:
+    if missing:
+        finders = listed(mention_sources(nlp, extractor))
+        found = ", ".join(sorted(_found_types(nlp, extractor) or ()))
+        yield Diagnosis(
+            "warning",
+            f"{extractor.name} is taught the mention types {listed(sorted(missing))}, which "
+            f"{finders} never gives. It gives {found}.",
+            f"Map its types to the data's with `type_map` in [components.{extractor.name}], as in "
+            f'{{"PERSON": "PER"}}, or run `init-config` with --mentions learn.',
+        )
+
+
+def _found_types(nlp: Language, extractor: ExtractorInfo) -> set[str] | None:
+    """None if that is not known before training: a finder will learn, or has no labels yet."""
+    frozen = nlp.config["training"]["frozen_components"]
+    types: set[str] = set()
+    for name in mention_sources(nlp, extractor):
+        pipe = nlp.get_pipe(name)
+        learns = getattr(pipe, "is_trainable", False) and name not in frozen
+        if learns or not isinstance(pipe, HasLabels) or not pipe.labels:
+            return None
+        types.update(pipe.labels)
+    return types or None

@@ -19,15 +19,14 @@ from ..training import callbacks  # noqa: F401 (registers what generated configs
 from .bad_input import is_bad_input
 from .ceiling import check_ceiling
 from .config import READER, check_installed, check_readers, check_vectors, corpus_block
-from .data import check_labels, check_overlap
-from .finding import Finding, counted, listed
-from .mention_types import check_mention_types, missing_types
+from .data import check_labels, check_mention_types, check_overlap, check_samples, missing_types
+from .diagnosis import Diagnosis, counted, listed
 from .syntax import check_parse, check_parser, has_syntax
 
 PARTS = ("train", "dev")
 
 
-def check_config(written: Config) -> Iterator[Finding]:
+def check_config(written: Config) -> Iterator[Diagnosis]:
     """Give `written` as it was loaded, without interpolation."""
     resolved = written.interpolate()
     if missing := list(check_installed(resolved)):
@@ -49,11 +48,12 @@ def check_config(written: Config) -> Iterator[Finding]:
         load_vectors_into_model(nlp, vectors)
     data = {part: [eg.reference for eg in _read(nlp, config, part, whole=True)] for part in PARTS}
     if empty := [part for part in PARTS if not data[part]]:
-        yield Finding("error", f"The {empty[0]} data has no text.", f"Check --paths.{empty[0]}.")
+        yield Diagnosis("error", f"The {empty[0]} data has no text.", f"Check --paths.{empty[0]}.")
         return
     sizes = [counted(len(docs), f"{part} document") for part, docs in data.items()]
-    yield Finding("good", f"Read {' and '.join(sizes)}.")
+    yield Diagnosis("good", f"Read {' and '.join(sizes)}.")
     yield from check_overlap(data["train"], data["dev"])
+    yield from check_samples(data["dev"])
     yield from check_parser(nlp, resolved, data)
     for extractor in extractors:
         if extractor.name in frozen:
@@ -71,16 +71,16 @@ def check_config(written: Config) -> Iterator[Finding]:
         except ValueError as error:  # A component's own errors give their remedy.
             if not is_bad_input(error):
                 raise
-            yield Finding("error", str(error))
+            yield Diagnosis("error", str(error))
 
 
 def _check_extractors(
     nlp: Language, extractors: Sequence[ExtractorInfo], frozen: Sequence[str]
-) -> Iterator[Finding]:
+) -> Iterator[Diagnosis]:
     if not extractors and not undeclared_names(nlp):
         raise ValueError(no_extractor(nlp))
     if not extractors:
-        yield Finding(
+        yield Diagnosis(
             "warning",
             f"No component declares relations or events, so the labels go unchecked. Does "
             f"{listed(undeclared_names(nlp))} write them?",
@@ -93,7 +93,7 @@ def _check_extractors(
             getattr(pipe, "is_trainable", False) and name not in frozen
             for name, pipe in nlp.pipeline
         )
-        yield Finding("warning" if others_learn else "error", message, remedy)
+        yield Diagnosis("warning" if others_learn else "error", message, remedy)
 
 
 def _read(nlp: Language, config: Config, part: str, *, whole: bool = False) -> list[Example]:
@@ -121,14 +121,14 @@ def _initialize(nlp: Language, config: Config, extractor: ExtractorInfo) -> None
         pipe.initialize(lambda: train, nlp=nlp, **util.registry.resolve(settings))
 
 
-def _check_mentions(nlp: Language, config: Config, extractor: ExtractorInfo) -> Iterator[Finding]:
+def _check_mentions(nlp: Language, config: Config, extractor: ExtractorInfo) -> Iterator[Diagnosis]:
     dev = corpus_block(config, "dev")
     stock_reader = dev.get("@readers") == "spacy.Corpus.v1"
     withheld = stock_reader or dev.get("mentions") is False or dev.get("raw_text")
     if withheld and extractor.needs_mentions and not mention_sources(nlp, extractor):
         key = extractor.spans_key
         place = "doc.ents" if key is None else f"doc.spans[{key!r}]"
-        yield Finding(
+        yield Diagnosis(
             "error",
             f"{extractor.name} will get no mentions in dev: the reader withholds them, and no "
             f"component before it writes {place}.",

@@ -12,7 +12,7 @@ from ..evaluation.extractors import ExtractorInfo
 from ..pipeline.base import ExtractionPipe
 from ..pipeline.interfaces import ReadsSyntax
 from .config import pipeline_meta
-from .finding import Finding, counted
+from .diagnosis import Diagnosis, counted
 
 Data = Mapping[str, Sequence[Doc]]
 
@@ -24,14 +24,14 @@ def has_syntax(extractor: ExtractorInfo, doc: Doc) -> bool:
     return len(doc) < 2 or doc.has_annotation("DEP" if _reads_trees(extractor) else "SENT_START")
 
 
-def check_parse(nlp: Language, extractor: ExtractorInfo, data: Data) -> Iterator[Finding]:
+def check_parse(nlp: Language, extractor: ExtractorInfo, data: Data) -> Iterator[Diagnosis]:
     needed = "token.dep" if _reads_trees(extractor) else "token.is_sent_start"
     live = set(_assigning(nlp, needed)) & set(nlp.config["training"]["annotating_components"])
     for part, docs in data.items():
         if missing := sum(not has_syntax(extractor, doc) for doc in docs):
             lacking = "a parse" if _reads_trees(extractor) else "sentence boundaries"
             cost = " They will be parsed again in every epoch." if live else ""
-            yield Finding(
+            yield Diagnosis(
                 "warning" if live else "error",
                 f"{extractor.name} needs {lacking}, missing in {missing:,} of "
                 f"{counted(len(docs), f'{part} document')}.{cost}",
@@ -39,14 +39,14 @@ def check_parse(nlp: Language, extractor: ExtractorInfo, data: Data) -> Iterator
             )
     needs_parse = isinstance(extractor.pipe, ReadsSyntax) and extractor.pipe.needs_parse
     if needs_parse and not _assigning(nlp, "token.dep"):
-        yield Finding(
+        yield Diagnosis(
             "warning",
             f"The pipeline has no parser, so {extractor.name} will fail on raw text.",
             "Write the config with `spacy depre init-config`, which adds one.",
         )
 
 
-def check_parser(nlp: Language, written: Config, data: Data) -> Iterator[Finding]:
+def check_parser(nlp: Language, written: Config, data: Data) -> Iterator[Diagnosis]:
     sources = [written["components"][name].get("source") for name in _assigning(nlp, "token.dep")]
     meta = pipeline_meta(sources[0]) if sources and sources[0] else None
     # A pipeline that carries a frozen parser does not record where it came from.
@@ -58,7 +58,7 @@ def check_parser(nlp: Language, written: Config, data: Data) -> Iterator[Finding
             if parser not in (None, own):
                 supplied = parser == "supplied"
                 origin = "the corpus's own trees" if supplied else f"a parse by {parser}"
-                yield Finding(
+                yield Diagnosis(
                     "warning",
                     f"The {part} data has {origin} in {counted(number, 'document')}, but {own} "
                     f"will parse raw text, and the model will do worse there.",

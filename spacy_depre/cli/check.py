@@ -23,7 +23,7 @@ def check(
     from spacy.cli._util import parse_config_overrides
     from spacy.util import load_config
 
-    from ..checks.finding import counted
+    from ..checks.diagnosis import counted
     from ..checks.run import check_config
 
     if not config.is_file():
@@ -31,12 +31,12 @@ def check(
     import_code(code)
     overrides = parse_config_overrides(context.args)
     levels: Counter[str] = Counter()
-    for finding in check_config(load_config(config, overrides=overrides, interpolate=False)):
-        sign, colour = STYLES[finding.level]
-        typer.secho(f"{sign} {finding.message}", fg=colour)
-        if finding.remedy:
-            typer.echo(indent(finding.remedy, "    "))
-        levels[finding.level] += 1
+    for diagnosis in check_config(load_config(config, overrides=overrides, interpolate=False)):
+        sign, colour = STYLES[diagnosis.level]
+        typer.secho(f"{sign} {diagnosis.message}", fg=colour)
+        if diagnosis.remedy:
+            typer.echo(indent(diagnosis.remedy, "    "))
+        levels[diagnosis.level] += 1
     typer.echo(f"\n{counted(levels['error'], 'error')}, {counted(levels['warning'], 'warning')}.")
     if levels["error"]:
         raise typer.Exit(1)

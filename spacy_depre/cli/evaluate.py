@@ -50,14 +50,14 @@ def evaluate(
 
     from ..annotations import get_judged
     from ..evaluation.components import load_pipeline
-    from ..evaluation.goals import LEAST_TO_TUNE, Goal
-    from ..evaluation.mistakes_file import write_mistakes
-    from ..evaluation.plot import write_plot
-    from ..evaluation.precision import precision_messages
+    from ..evaluation.curves import LEAST_TO_TUNE, Goal
+    from ..evaluation.display import tables, write_plot
+    from ..evaluation.mistakes import write_mistakes
     from ..evaluation.predict import count_labels, read_references, read_texts
     from ..evaluation.report import PipelineEvaluation
     from ..evaluation.saving import config_path, save_thresholds
-    from ..evaluation.tables import tables
+    from ..evaluation.support import ONLY_PRECISION
+    from ..evaluation.tuning import precision_messages
 
     if precision is not None and not 0 < precision < 1:
         raise ValueError(
@@ -78,9 +78,13 @@ def evaluate(
     nlp = load_pipeline(model)
     references, by_label = read_references(data, nlp), tune is Tuning.label
     result = PipelineEvaluation(nlp, references, raw_text=raw_text, goal=goal, by_label=by_label)
+    if plot and result.only_precision:
+        raise ValueError(f"Cannot plot recall. {ONLY_PRECISION}")
     metrics = result.metrics(seed, seen if unseen_in else None)
     typer.echo("\n".join([*tables(metrics), *precision_messages(result.precision)]))
-    if raw_text and not result.raw:
+    if result.only_precision:
+        typer.echo(ONLY_PRECISION)
+    elif raw_text and not result.raw:
         typer.echo(
             "No scores from raw text: the pipeline leaves mentions or parsing to its caller."
         )

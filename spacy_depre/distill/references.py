@@ -12,8 +12,8 @@ from spacy.vocab import Vocab
 from ..annotations import from_record, get_info, to_record
 from ..annotations.sources import claim_results
 from ..bulk.items import RawDocument
-from ..evaluation.bootstrap import intervals
 from ..evaluation.extractors import PREFIXES, ExtractorInfo
+from ..evaluation.metrics import intervals
 from ..evaluation.results import compare, summarize
 from ..pipeline.interfaces import Kind
 from .store import Json

@@ -13,7 +13,7 @@ from thinc.api import Config
 
 from ..annotations.docbin import read_docs, write_docs
 from ..bulk.run import Engine
-from ..evaluation.goals import LEAST_TO_TUNE, Goal
+from ..evaluation.curves import LEAST_TO_TUNE, Goal
 from ..evaluation.predict import count_labels, read_references
 from ..evaluation.report import PipelineEvaluation
 from ..evaluation.saving import save_thresholds

@@ -15,6 +15,7 @@ from .curves import GRID, Curve
 from .extractors import ExtractorInfo, describe_extractors, no_extractor
 from .predict import Predictor
 from .results import DocResult, compare, outcomes_of
+from .support import judges_only_proposals
 
 # How many Docs show whether a component that declares nothing is a further extractor.
 PROBE_SIZE = 50
@@ -48,7 +49,8 @@ def find_extractors(nlp: Language, references: Sequence[Doc]) -> list[ExtractorI
 class Evaluation:
     """`results` are those of the `extractors`, all by default, at their present thresholds.
 
-    `finder` names the mention finder whose threshold counts, if there is one.
+    `finder` names the mention finder whose threshold counts, if there is one. `only_precision`
+    has the extractors whose own output is all that the references judge.
     """
 
     def __init__(
@@ -70,6 +72,9 @@ class Evaluation:
         )
         self._curves: dict[tuple[ExtractorInfo, str, str], Curve] = {}
         self.results = self.run()
+        self.only_precision = {
+            each for each, results in self.results.items() if judges_only_proposals(each, results)
+        }
 
     @property
     def settings(self) -> Settings:

@@ -7,12 +7,12 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from .components import reads_raw_text
+from .curves import Goal
 from .evaluation import Evaluation, find_extractors
 from .extractors import ExtractorInfo
-from .goals import Goal
 from .metrics import given_metrics, scores_in_detail, unseen_metrics
-from .precision import Row, precision_rows
-from .tuning import Tuner
+from .support import ONLY_PRECISION
+from .tuning import Row, Tuner, precision_rows
 
 
 class PipelineEvaluation:
@@ -42,11 +42,19 @@ class PipelineEvaluation:
             self._make_main(self.raw, able)
         self.given = Evaluation(nlp, references, extractors)
         self._make_main(self.given, [e for e in extractors if e not in able])
+        if self.raw:
+            self.given.only_precision = self.raw.only_precision = (
+                self.given.only_precision | self.raw.only_precision
+            )
         if goal and not self.tuned:
             raise ValueError(
                 f"There is nothing to tune: none of {[e.name for e in extractors]} has a "
                 f"`threshold`. Leave out --tune and --precision."
             )
+
+    @property
+    def only_precision(self) -> bool:
+        return bool(self.given.only_precision)
 
     @property
     def reached(self) -> bool:
@@ -70,6 +78,8 @@ class PipelineEvaluation:
         self.main |= dict.fromkeys(extractors, evaluation)
         if self._goal is None:
             return
+        if self._goal.precision is None and evaluation.only_precision.intersection(extractors):
+            raise ValueError(f"Cannot tune for F1. {ONLY_PRECISION} Or ask for a --precision.")
         tuner = Tuner(evaluation, extractors, self._goal)
         tuner.tune(by_label=self._by_label)
         if self._goal.precision is not None:

@@ -1,21 +1,22 @@
-"""Choosing thresholds: the mention finder's first, and then each extractor's."""
+"""Choosing thresholds, the mention finder's first, and saying what they reach."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
+
+from scipy.stats import binomtest
 
 from ..annotations import get_judged
 from ..scoring.tally import Tally
-from .counts import as_counts
-from .curves import GRID
+from .curves import GRID, Goal, as_counts, precision_recall
 from .evaluation import Evaluation, Results, Settings
 from .extractors import ExtractorInfo
-from .goals import Goal
 from .results import outcomes_of
 
 # Each of these takes a run of the extractors, so the steps between are tried only beside the best.
 COARSE_GRID = [step / 10 for step in range(1, 10)]
 # A smaller gain on dev is no reason to move such a threshold further.
 NOISE = 0.01
+Row = dict[str, Any]
 
 
 class Tuner:
@@ -59,7 +60,8 @@ class Tuner:
             before = tuned.get(extractor.name, {}).get("before", {})
             for measure in extractor.measures:
                 tally = Tally.of(outcomes_of(self._results_before[extractor], measure))
-                before[f"{extractor.prefix}_{measure}_f"] = tally.scores()["f"]
+                shown = "p" if extractor in self.evaluation.only_precision else "f"
+                before[f"{extractor.prefix}_{measure}_{shown}"] = tally.scores()[shown]
             tuned[extractor.name] = tuned.get(extractor.name, {}) | own | {"before": before}
         return tuned
 
@@ -86,19 +88,24 @@ class Tuner:
     def _best_downstream(
         self, upstream: Settings, extractors: Sequence[ExtractorInfo]
     ) -> tuple[float, Settings]:
-        merit, settings = 0.0, dict(upstream)
+        score, settings = 0.0, dict(upstream)
         with self.evaluation.trying(upstream):
             for extractor in extractors:
                 measure = extractor.measures[-1]
                 curve, threshold = self.evaluation.curve(extractor, measure), GRID[0]
                 if setting := extractor.settings.get(measure):
                     threshold = settings[extractor.name, setting] = curve.best_overall(self.goal)
-                merit += float(self.goal.merit(curve.at(threshold)))
-        return merit, settings
+                score += float(self.goal.score(curve.at(threshold)))
+        return score, settings
 
     def _tune_threshold(self, extractor: ExtractorInfo, measure: str, by_label: bool) -> None:
         curve, setting = self.evaluation.curve(extractor, measure), extractor.settings[measure]
-        key, best = (extractor.name, setting), curve.best_overall(self.goal)
+        key = (extractor.name, setting)
+        if extractor in self.evaluation.only_precision:
+            # No one has judged what a lower threshold would let through.
+            present = self.evaluation.settings[key]
+            curve = curve.above(max(present.values()) if isinstance(present, dict) else present)
+        best = curve.best_overall(self.goal)
         if by_label and setting == "threshold" and extractor.labels:
             self._keep_if_better({key: curve.best_by_label(self.goal, extractor.labels)})
         self._keep_if_better({key: best})
@@ -114,15 +121,75 @@ class Tuner:
             return
         with evaluation.trying(settings):
             results = evaluation.run()
-        if self._merit(results) > self._merit(evaluation.results):
+        if self._score(results) > self._score(evaluation.results):
             evaluation.assign(settings)
             evaluation.results = results
 
-    def _merit(self, results: Results) -> float:
+    def _score(self, results: Results) -> float:
         """All the main measures count, as a stricter threshold for arguments drops triggers too."""
         tallies = [
             Tally.of(outcomes_of(results[extractor], measure))
             for extractor in self.extractors
             for measure in extractor.measures
         ]
-        return sum(float(self.goal.merit(as_counts(tally))) for tally in tallies)
+        return sum(float(self.goal.score(as_counts(tally))) for tally in tallies)
+
+
+def precision_rows(tuner: Tuner) -> dict[str, Row]:
+    """For each measure, its `status` and the best that the tuner found."""
+    return {
+        f"{extractor.prefix}_{measure}": _row(tuner, extractor, measure)
+        for extractor in tuner.extractors
+        for measure in extractor.measures
+    }
+
+
+def _row(tuner: Tuner, extractor: ExtractorInfo, measure: str) -> Row:
+    tally, goal = tuner.evaluation.tally(extractor, measure), tuner.goal
+    status = "reached"
+    if not tuner.is_met(extractor, measure):
+        precisions, _ = precision_recall(tuner.evaluation.curve(extractor, measure).counts.sum(1))
+        reached_by_few = measure in extractor.settings and precisions.max() >= goal.precision
+        too_few = reached_by_few or tally.predicted < goal.least_predictions
+        status = "too_few" if too_few else "unreachable"
+    interval = [0.0, 1.0]
+    if tally.predicted:
+        bounds = binomtest(tally.right, tally.predicted).proportion_ci(method="wilson")
+        interval = [float(bound) for bound in bounds]
+    withheld = dict.fromkeys("rf") if extractor in tuner.evaluation.only_precision else {}
+    return {
+        "status": status,
+        "of": extractor.noun(measure),
+        "component": extractor.name,
+        "target": goal.precision,
+        **tally.scores() | withheld,
+        "interval": interval,
+        "predicted": tally.predicted,
+        "least_predictions": goal.least_predictions,
+    }
+
+
+def precision_messages(rows: Mapping[str, Row]) -> Iterator[str]:
+    for row in rows.values():
+        target = f"{row['component']}: a precision of {100 * row['target']:g}% for {row['of']}s"
+        least, (low, high) = row["least_predictions"], row["interval"]
+        found = (
+            f"{row['p']:.1%} of {row['predicted']:,} predictions (95% interval {low:.1%} to "
+            f"{high:.1%})"
+        )
+        if row["r"] is not None:
+            found += f", at a recall of {row['r']:.1%}"
+        if row["status"] == "reached":
+            yield f"{target} is reached: {found}."
+        elif row["predicted"] < least:
+            yield (
+                f"{target} takes {least} predictions to measure, and no threshold gives that "
+                f"many. The dev data is too small to tell: annotate more."
+            )
+        elif row["status"] == "too_few":
+            yield (
+                f"{target} cannot be reached with {least} predictions or more, and fewer are too "
+                f"few to tell. The best is {found}. Ask for less, or annotate more dev data."
+            )
+        else:
+            yield f"{target} cannot be reached. The best is {found}. Ask for less."

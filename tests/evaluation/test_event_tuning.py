@@ -6,7 +6,7 @@ from evaluation.toy import VOCAB, corpus
 from spacy.language import Language
 
 from spacy_depre import Argument, Event, set_events
-from spacy_depre.evaluation.goals import Goal
+from spacy_depre.evaluation.curves import Goal
 from spacy_depre.evaluation.report import PipelineEvaluation
 
 

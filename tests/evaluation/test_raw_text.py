@@ -11,8 +11,8 @@ from evaluation.toy import corpus, news, scripted
 from spacy.language import Language
 from spacy.tokens import Span
 
-from spacy_depre import Relation, get_relations, set_judged, set_relations
-from spacy_depre.annotations import set_mentions
+from spacy_depre import Relation, set_judged, set_relations
+from spacy_depre.annotations import DocInfo, set_info, set_mentions
 
 CALLS = Counter()
 
@@ -108,13 +108,59 @@ def test_raw_text_has_the_intervals_confusions_and_errors(evaluate, nlp):
 
 
 def test_marked_pairs_neither_blame_other_mentions_nor_tune_the_finder(evaluate, nlp):
-    docs = corpus(["sued"])
+    docs = corpus(["sued", "met"])
     for doc in docs:
-        set_judged(doc, [get_relations(doc)[0].args])
+        set_judged(doc, [doc.ents])
     nlp.get_pipe_config("toy_finder")["threshold"] = 0.1
+    nlp.get_pipe_config("toy_linker")["threshold"] = 0.7
     metrics = evaluate(nlp, docs, "--tune", "overall")
-    assert metrics["raw_text"]["rel_micro_f"] == metrics["raw_text"]["rel_mention_f"] == 1
+    raw = metrics["raw_text"]
+    assert raw["rel_micro_f"] == raw["rel_mention_r"] == 1
+    assert raw["rel_mention_p"] is raw["rel_mention_f"] is None
     assert "toy_finder" not in metrics["tuned"] and "only marked" in evaluate.output
+
+
+def judged_sample(docs, **meta):
+    for doc in docs:
+        set_judged(doc, [doc.ents], directed=True)
+        set_info(doc, DocInfo(meta=meta))
+    return docs
+
+
+@pytest.mark.parametrize(
+    ("verbs", "threshold", "meta", "precision"),
+    [
+        (["sued", "met"], 0.4, {}, 0.5),
+        (["sued"], 0.4, {}, 1),
+        (["sued", "met"], 0.7, {"judged_sample": True}, 1),
+    ],
+)
+def test_a_judged_sample_of_the_pipelines_output_gives_only_precision(
+    evaluate, nlp, verbs, threshold, meta, precision
+):
+    nlp.get_pipe_config("toy_finder")["threshold"] = 0.35
+    nlp.get_pipe_config("toy_linker")["threshold"] = threshold
+    metrics = evaluate(nlp, judged_sample(corpus(verbs), **meta), "--unseen-in", "data.spacy")
+    for scores in (metrics, metrics["raw_text"]):
+        shown = {key for key, value in scores.items() if isinstance(value, float)}
+        assert shown == {"rel_micro_p", "rel_macro_p"} and scores["rel_micro_p"] == precision
+        assert {key for key, value in scores["intervals"].items() if value} == {"rel_micro_p"}
+        assert scores["rel_per_type"]["SUED"]["r"] is None
+    assert f"rel_micro {100 * precision:.2f} - -" in " ".join(evaluate.output.split())
+    assert "rel_mention" not in evaluate.output and "precision and nothing else" in evaluate.output
+
+
+def test_a_judged_sample_can_raise_a_threshold_for_precision_but_not_tune_for_f1(evaluate):
+    nlp, docs = graded((0.9, 30, 0), (0.6, 5, 20), (0.2, 1, 0))
+    judged_sample(docs, judged_sample=True)
+    assert "Cannot tune for F1" in evaluate(nlp, docs, "--tune", "overall", fails=True)
+    assert "Cannot plot recall" in evaluate(None, docs, "--plot", "plot.svg", fails=True)
+    for precision, threshold in (("0.9", 0.65), ("0.5", 0.4)):
+        metrics = evaluate(None, docs, "--precision", precision)
+        assert metrics["tuned"]["scripted_relations"]["threshold"] == threshold
+        assert (
+            metrics["precision"]["rel_micro"]["r"] is None and "at a recall" not in evaluate.output
+        )
 
 
 def graded(*bands):

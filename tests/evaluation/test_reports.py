@@ -48,6 +48,12 @@ def test_scores_and_breakdowns(evaluate, mixed):
     assert metrics["raw_text"] is metrics["ceiling"] is metrics["unseen"] is None
 
 
+def test_a_score_with_nothing_to_divide_by_is_not_printed(evaluate):
+    doc = news("Avo sued Bex")
+    evaluate(scripted([(doc, [("SUED", 0, 2, 0.1)])]), [doc])
+    assert "rel_micro - 0.00 0.00 rel_macro" in " ".join(evaluate.output.split())
+
+
 def test_errors_are_shown_in_context(evaluate, mixed):
     evaluate(*mixed, "--errors", "errors.jsonl")
     turned, _, spurious, missed = map(json.loads, Path("errors.jsonl").read_text().splitlines())

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 SHOWN = 8
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     """An "error" will ruin the run, and a "warning" will cost accuracy or mislead."""
 
     level: Literal["good", "warning", "error"]
