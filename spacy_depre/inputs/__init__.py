@@ -1,0 +1,1 @@
+"""Listing, opening and decoding what users give to any command."""
