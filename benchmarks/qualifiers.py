@@ -18,9 +18,15 @@ from spacy.tokens import Doc
 
 from spacy_depre import Event, Relation, get_events, get_relations, set_events, set_relations
 from spacy_depre.annotations.docbin import read_docs
-from spacy_depre.facts.status import NEGATION, SPECULATION
+from spacy_depre.facts.status import FORMER, NEGATION, PLANNED, SPECULATION, STATUS
 
-MARKS = {"N": NEGATION, "S": SPECULATION}
+QUALIFIERS = (NEGATION, SPECULATION)
+MARKS = {
+    "N": (NEGATION, True),
+    "S": (SPECULATION, True),
+    "F": (STATUS, FORMER),
+    "P": (STATUS, PLANNED),
+}
 
 
 def without_attrs(events: Sequence[Event]) -> list[Event]:
@@ -46,7 +52,7 @@ def score_events(path: Path, errors: bool) -> None:
         gold = get_events(doc)
         set_events(doc, without_attrs(gold))
         for event in get_events(nlp(doc)):
-            for name in MARKS.values():
+            for name in QUALIFIERS:
                 expected, found = name in gold[int(event.source)].attrs, name in event.attrs
                 counts[name, expected, found] += 1
                 if errors and expected != found:
@@ -56,7 +62,7 @@ def score_events(path: Path, errors: bool) -> None:
                         f"{doc[max(start - 9, 0) : start]} [{event.trigger}] {doc[end : end + 9]}"
                     )
                     print("wrong" if found else "missed", name, cue, *context.split())
-    for name in MARKS.values():
+    for name in QUALIFIERS:
         right = counts[name, True, True]
         found, gold_count = right + counts[name, False, True], right + counts[name, True, False]
         print(
@@ -65,21 +71,22 @@ def score_events(path: Path, errors: bool) -> None:
         )
 
 
-def read_sentences(path: Path, nlp: Language) -> Iterator[tuple[str, set[str], Doc]]:
+def read_sentences(path: Path, nlp: Language) -> Iterator[tuple[str, dict[str, object], Doc]]:
     """Each line, with the attributes that it should get, and its Doc.
 
-    A line has "-", "N", "S" or "NS", then a sentence with the relation's arguments in brackets.
+    A line has "-" or letters of `MARKS`, then perhaps a label and a colon, and then a sentence
+    with the relation's arguments in brackets.
     """
     for line in path.read_text(encoding="utf-8").splitlines():
         if line.strip() and not line.startswith("#"):
-            marks, sentence = line.split(maxsplit=1)
+            marks, label, sentence = re.fullmatch(r"(\S+) (?:([A-Z_]+): )?(.*)", line).groups()
             doc = nlp(re.sub(r"[\[\]]", "", sentence))
             spans = [
                 doc.char_span(m.start() - 2 * i, m.end() - 2 * i - 2, alignment_mode="expand")
                 for i, m in enumerate(re.finditer(r"\[.*?\]", sentence))
             ]
-            set_relations(doc, [Relation("RELATED", spans)])
-            yield line, {MARKS[mark] for mark in marks if mark in MARKS}, doc
+            set_relations(doc, [Relation(label or "RELATED", spans)])
+            yield line, dict(MARKS[mark] for mark in marks if mark in MARKS), doc
 
 
 def score_sentences(path: Path, parser: str, errors: bool) -> None:
@@ -89,9 +96,13 @@ def score_sentences(path: Path, parser: str, errors: bool) -> None:
     for line, expected, doc in read_sentences(path, nlp):
         (relation,) = get_relations(qualifier(doc))
         total[line.split()[0]] += 1
-        right[line.split()[0]] += set(relation.attrs) == expected
-        if errors and set(relation.attrs) != expected:
-            print(line, [(e.span.label_, e.span.text) for e in relation.evidence])
+        right[line.split()[0]] += relation.attrs == expected
+        if errors and relation.attrs != expected:
+            print(
+                line,
+                dict(relation.attrs),
+                [(e.span.label_, e.span.text) for e in relation.evidence],
+            )
             print("   ", *(f"{t}/{t.tag_}/{t.dep_}>{t.head}" for t in doc if not t.is_punct))
     each = ", ".join(f"{marks} {right[marks]}/{count}" for marks, count in sorted(total.items()))
     print(f"{path.name}, {parser}: {100 * right.total() / total.total():.1f}% right ({each})")

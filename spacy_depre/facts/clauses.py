@@ -94,6 +94,14 @@ class ClauseTree:
     def is_adverb(self, word: int) -> bool:
         return self.tags[word].startswith(("RB", "ADV"))
 
+    def is_nominal(self, word: int) -> bool:
+        """A noun, a name or an adjective."""
+        return self.tags[word].startswith(("N", "PROPN")) or self.is_adjective(word)
+
+    def is_possessive(self, word: int) -> bool:
+        """Whether it is a pronoun such as "its"."""
+        return self.tags[word] in ("PRP$", "PPOSAT")
+
     def is_clause(self, word: int) -> bool:
         """A verb, or a word with a copula. "Based" in "Oslo-based firm" heads no clause."""
         if self.is_verb(word):

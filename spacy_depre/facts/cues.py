@@ -1,4 +1,4 @@
-"""The words that deny or hedge, read from a language's file and from a user's settings."""
+"""The words that deny, hedge or date a finding, from a language's file and a user's settings."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,13 +11,15 @@ from .names import WORDS_FOLDER
 
 # These govern a clause or a noun, and come in many forms.
 GOVERNORS = (
-    *("denials", "exclusions", "failures", "suppositions", "plans", "doubts"),
+    *("denials", "exclusions", "failures", "suppositions", "plans", "agreements", "doubts"),
     *("proofs", "reports", "givens", "inquiries", "effects"),
 )
 KINDS = (
     *("negators", "negative_determiners", "negative_prepositions", "negative_predicates"),
     *("negative_triggers", "modals", "firm_modals", "hedges", "conditions", *GOVERNORS, "pseudo"),
+    *("near_misses", "intentions", "formers", "departures", "states"),
 )
+_INFLECTED = frozenset({*GOVERNORS, "intentions", "departures"})
 # The most words before "to" in a headline such as "Norvik Group to buy Tessel".
 HEADLINE_SUBJECT = 4
 # Without a cue of another kind in the sentence, these change nothing.
@@ -31,6 +33,11 @@ class Cue(NamedTuple):
     end: int
     kinds: frozenset[str]
 
+    @property
+    def is_firm(self) -> bool:
+        """Whether it says that something is going to happen, and not just that it may."""
+        return not self.kinds.isdisjoint(("intentions", "agreements"))
+
 
 class Lexicon:
     """The cues that ship for a language, if any do, and those in `extra`."""
@@ -42,7 +49,7 @@ class Lexicon:
         kinds: dict[tuple[str, ...], set[str]] = defaultdict(set)
         for kind, phrases in (*shipped["cues"].items(), *extra.items()):
             for first, *rest in filter(None, (phrase.lower().split() for phrase in phrases)):
-                for form in _forms(first, shipped["endings"] if kind in GOVERNORS else {}):
+                for form in _forms(first, shipped["endings"] if kind in _INFLECTED else {}):
                     kinds[form, *rest].add(kind)
         self.phrases = {words: frozenset(own) for words, own in kinds.items()}
         self.longest: dict[str, int] = {}
@@ -51,14 +58,17 @@ class Lexicon:
         # These may be a verb and its particle, with other words between them.
         self._particles: dict[str, set[str]] = defaultdict(set)
         for words, own in self.phrases.items():
-            if len(words) == 2 and own.intersection(GOVERNORS) - _IDLE:
+            if len(words) == 2 and own.intersection(_INFLECTED) - _IDLE:
                 self._particles[words[0]].add(words[1])
-        self._alarms = {"?", *self.grammar["falsities"]}
+        self._alarms = {"?", *self.grammar["falsities"], *self.grammar["under_way"]}
+        self._roles = self.grammar["posts"] | self.grammar["parts"]
         self._futures = self.grammar["futures"] | self.grammar["hearsay"]
 
     def may_qualify(self, words: Sequence[str]) -> bool:
         """A quick test, by which most sentences need no tree."""
         if not self._alarms.isdisjoint(words) or words[0] in self.grammar["inversions"]:
+            return True
+        if not self.grammar["pasts"].isdisjoint(words) and not self._roles.isdisjoint(words):
             return True
         if "to" in words:
             before = (words[i - 1] for i, word in enumerate(words) if word == "to")

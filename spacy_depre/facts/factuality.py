@@ -25,6 +25,7 @@ _EFFECTS = {
     "doubts": (_HEDGED, _STATED),
     "suppositions": (_HEDGED, _HEDGED),
     "plans": (_HEDGED, _DENIED),
+    "agreements": (_HEDGED, _DENIED),
     "proofs": (_STATED, _DENIED),
     "reports": (_STATED, _HEDGED),
     "givens": (_STATED, _STATED),
@@ -38,7 +39,14 @@ class Factuality(NamedTuple):
     speculation: Cue | None = None
 
     def __or__(self, other: "Factuality") -> "Factuality":
-        return Factuality(self.negation or other.negation, self.speculation or other.speculation)
+        return Factuality(
+            self.negation or other.negation, _weaker(self.speculation, other.speculation)
+        )
+
+
+def _weaker(first: Cue | None, second: Cue | None) -> Cue | None:
+    """ "Is rumoured to be planning" and "will consider" are no plans, but only possibilities."""
+    return second if second and (not first or (first.is_firm and not second.is_firm)) else first
 
 
 STATED = Factuality()
@@ -77,26 +85,55 @@ class Factualities:
                     negation = negation or cue
             elif child in marks.conditional and role in ("adverbial", "modifier"):
                 cue = marks.conditional[child]
+                is_unreal = speculation and marks.is_in(speculation.start, "unreals")
                 if not marks.is_in(cue.start, "whethers"):
-                    speculation = speculation or cue
-            elif marks.has(child, "suppositions") and marks.marked_by(child, "sources"):
-                speculation = speculation or marks.cues[child]
+                    speculation = cue if is_unreal else speculation or cue
+            elif self._is_hedge(child):
+                speculation = _weaker(speculation, marks.cues[child])
+        if marks.is_in(word, "under_way") and tree.with_role(word, "auxiliary"):
+            speculation = speculation or Cue(word, word + 1, frozenset({"agreements"}))
+        head = tree.heads[word]
+        if head is not None and marks.is_in(head, "completions") and not tree.is_clause(word):
+            speculation = None  # "Completed its planned takeover"
         if negation and speculation and "firm_modals" in speculation.kinds:
             speculation = None
         elif (
             speculation
             and "question" in speculation.kinds
             or negation
-            and self._happened_later(word)
+            and (self._happened_later(word) or self._denies_only_the_motive(word))
         ):
             negation = None
         return Factuality(negation, speculation)
+
+    def _is_hedge(self, word: int) -> bool:
+        """ "Probably", or "according to rumours"."""
+        marks = self.marks
+        if marks.has(word, "hedges"):
+            return self.tree.is_adverb(word)
+        return marks.has(word, "suppositions") and marks.marked_by(word, "sources")
 
     def _happened_later(self, word: int) -> bool:
         """ "X did not buy Y until May" says that it did."""
         tree = self.tree
         past = any(tree.tags[w] == "VBD" for w in (word, *tree.with_role(word, "auxiliary")))
         return past and any(self.marks.marked_by(c, "untils") for c in tree.children[word])
+
+    def _denies_only_the_motive(self, word: int) -> bool:
+        """ "X did not marry Y for his money" says that X married Y."""
+        tree, marks = self.tree, self.marks
+        if not any(marks.is_in(w, "dids") for w in tree.with_role(word, "auxiliary")):
+            return False
+        objects = tree.with_role(word, "object")
+        if not objects or marks.is_in(word, "verbs_with_for"):
+            return False
+        for child in (*tree.children[word], *tree.children[objects[0]]):
+            if child > objects[0] and child not in self.path:
+                owners = tree.with_role(child, "possessor")
+                is_motive = marks.is_in(child, "motives") or any(map(tree.is_possessive, owners))
+                if is_motive and marks.marked_by(child, "motive_prepositions"):
+                    return True
+        return False
 
     def _inherited(self, word: int, depth: int) -> Factuality:
         tree, marks = self.tree, self.marks
@@ -129,7 +166,9 @@ class Factualities:
         """ "X did not buy a stake in Y" denies the stake, but "did not sell its stake" does not."""
         tree = self.tree
         owners = tree.with_role(word, "possessor")
-        if any(tree.tags[owner] in ("PRP$", "PPOSAT") for owner in owners):
+        # In "Z will sell its stake in Y to X", the owner is no argument.
+        is_owner = any(tree.roles[w] in ("subject", "patient") for w in self.path)
+        if is_owner and any(map(tree.is_possessive, owners)):
             return STATED
         return self.of(head, depth) if word in self.path and head in self.path else STATED
 
@@ -146,6 +185,8 @@ class Factualities:
             head = marks.head_of(cue)
             if marks.is_in(head, "hearsay") and tree.tags[start] == "TO":  # "is said to own"
                 return Factuality(None, cue)
+            if "agreements" in cue.kinds and tree.tags[start] != "TO":
+                return None
             if word not in tree.ancestry(head) and (markers or tree.is_verb(head)):
                 return self._through(head, self.of(head, depth))
         if tree.tags[start] != "TO":
@@ -153,7 +194,13 @@ class Factualities:
         # "Norvik to buy Tessel" and "Norvik is to buy Tessel".
         is_headline = start <= HEADLINE_SUBJECT and not set(tree.tags) & set(FINITE_TAGS)
         if is_headline or marks.is_in(start - 1, "futures"):
-            return Factuality(None, Cue(start, start + 1, frozenset()))
+            return Factuality(None, Cue(start, start + 1, frozenset({"intentions"})))
+        # In "signed a deal with Z to buy Y", parsers often hang "to buy" on "signed" or on Z.
+        for above in tree.ancestry(word)[1:4]:
+            for noun in (above, *tree.with_role(above, "object", "oblique")):
+                is_near = noun < start and not any(map(tree.is_verb, range(noun + 1, start)))
+                if is_near and marks.has(noun, "agreements"):
+                    return self._through(noun, self.of(noun, depth))
         return None
 
     def _from_first_conjunct(self, word: int, first: int, depth: int) -> Factuality:
@@ -198,13 +245,15 @@ class Factualities:
         if marks.is_in(head, "correlates"):
             above = tree.heads[head]
             head = head if above is None else above
+        if marks.has(head, "agreements") and tree.is_finite(word):
+            return STATED
         if marks.governor(head):
             return self._through(head, self.of(head, depth))
         if role == "complement" and not tree.is_finite(word):
             return self.of(head, depth)
         # Parsers often hang "that ..." on the verb, where it belongs to the verb's object.
         for noun in tree.with_role(head, "object") if role == "complement" else ():
-            if marks.governor(noun):
+            if marks.governor(noun) and not marks.has(noun, "agreements"):
                 return self._through(noun, self.of(noun, depth))
         return Factuality(None, self._rumour(head) if role == "complement" else None)
 
@@ -237,6 +286,10 @@ class Factualities:
         role = tree.roles[word]
         if not marks.governor(head):
             return False
+        if marks.has(head, "agreements"):
+            # "Agreed to the sale" and "an agreement for the sale", but not "a deal with".
+            is_matter = role == "object" or marks.marked_by(word, "matter_prepositions")
+            return is_matter and word not in self.arguments
         if role == "object":
             return not marks.cues[head].kinds <= {"failures", "reports"}
         if role == "oblique" or tree.labels[word] == "ag":
@@ -276,7 +329,7 @@ class Factualities:
         if effect == _DENIED:
             return Factuality(decisive, None if factuality.negation else factuality.speculation)
         if effect == _HEDGED:
-            return Factuality(None, factuality.speculation or decisive)
+            return Factuality(None, _weaker(factuality.speculation, decisive))
         return (
             STATED
             if kind == "givens"

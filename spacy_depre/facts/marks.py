@@ -1,5 +1,7 @@
 """Which word of a sentence each cue bears on directly."""
 
+from collections.abc import Collection
+
 from .clauses import ClauseTree
 from .cues import GOVERNORS, Cue, Lexicon
 
@@ -10,10 +12,11 @@ class Marks:
     """Each of `negated`, `hedged` and `cues` maps a word to its cue.
 
     `excluded` has the phrases that are denied by themselves, as in "Oslo, not Bergen".
+    `names` are the words of the sentence's mentions.
     """
 
-    def __init__(self, tree: ClauseTree, lexicon: Lexicon) -> None:
-        self.tree, self.grammar = tree, lexicon.grammar
+    def __init__(self, tree: ClauseTree, lexicon: Lexicon, names: Collection[int]) -> None:
+        self.tree, self.grammar, self.names = tree, lexicon.grammar, names
         self.negated: dict[int, Cue] = {}
         self.excluded: dict[int, Cue] = {}
         self.hedged: dict[int, Cue] = {}
@@ -48,17 +51,29 @@ class Marks:
         return any(self.is_in(marker, list_name) for marker in self.tree.with_role(word, "marker"))
 
     def _is_name(self, cue: Cue) -> bool:
-        """The month of May, Will Hope, or NO the gas."""
+        """The month of May, Will Hope, No Limit Inc., or NO the gas."""
         tree, word = self.tree, cue.start
         token = tree.tokens[word]
-        if token.is_lower:
+        if token.is_lower or self._is_stressed(cue):
             return False
+        if self.is_in(word, "neithers") and not self.grammar["nors"].isdisjoint(tree.words):
+            return False
+        if word in self.names and cue.end in self.names and (word or "formers" not in cue.kinds):
+            return True
         if tree.roles[word] == "auxiliary" and (head := tree.heads[word]) is not None:
             inverted = "?" in tree.words or self.is_in(word, "inversions")
             return not inverted and tree.tokens[head].is_lower and tree.tags[word] == "MD"
         shouted = token.is_upper and not all(t.is_upper for t in tree.tokens if t.is_alpha)
         opens_sentence = word == 0 and tree.tokens[min(1, len(tree.tokens) - 1)].is_lower
         return shouted or (tree.tags[word] in ("NNP", "NNPS", "NE") and not opens_sentence)
+
+    def _is_stressed(self, cue: Cue) -> bool:
+        """Capitals in "has NOT bought", "NEVER" and "has NO stake" only add stress."""
+        word = cue.start
+        if not self.tree.tokens[word].is_upper:
+            return False
+        follows_verb = word > 0 and self.is_in(word - 1, "light_verbs")
+        return "negators" in cue.kinds or (follows_verb and "negative_determiners" in cue.kinds)
 
     def _add_separable_verbs(self, lexicon: Lexicon) -> None:
         tree = self.tree
@@ -76,7 +91,18 @@ class Marks:
             self._place_negator(cue, top)
         elif "negative_determiners" in kinds:
             is_pronoun = tree.roles[top] in ("subject", "patient", "object", "oblique")
-            self.negated[top if is_pronoun or head is None else head] = cue
+            noun = top if is_pronoun or head is None else head
+            self.negated[noun] = cue
+            is_contrasted = cue.start > 0 and self.is_in(cue.start - 1, "contrasts")
+            if (is_contrasted or tree.roles[noun] == "conjunct") and not tree.is_clause(noun):
+                self.excluded[noun] = cue
+            if self.is_in(cue.start, "neithers") and (first := self._phrase_after(cue)) is not None:
+                (self.negated if tree.is_clause(first) else self.excluded)[first] = cue
+        elif "near_misses" in kinds:
+            # "Nearly bought", but not "nearly all" or "has nearly completed".
+            verb = cue.end
+            if verb < len(tree.words) and tree.is_verb(verb) and not self.is_in(verb, "degrees"):
+                self.negated[verb] = cue
         elif "negative_prepositions" in kinds:
             if (phrase := self._phrase_after(cue)) is not None:
                 (self.negated if tree.is_clause(phrase) else self.excluded)[phrase] = cue

@@ -23,21 +23,20 @@ from ..annotations import (
     set_relations,
 )
 from .clauses import ClauseTree
-from .cues import KINDS, Lexicon
-from .factuality import Factuality
-from .scope import Scopes
-from .status import NEGATION, SPECULATION
+from .cues import KINDS, Cue, Lexicon
+from .scope import Reading, Scopes
+from .status import FORMER, NEGATION, PLANNED, SPECULATION, STATUS
 
 # Of the ways to choose a mention of each entity in one sentence, so many are tried.
 MAX_MENTION_TUPLES = 16
 
 Value = TypeVar("Value", Relation, Event)
-# An attribute's name, with the cue for it.
-Qualifiers = dict[str, Span]
+# An attribute's name, with its value and the cue for it.
+Qualifiers = dict[str, tuple[bool | str, Span]]
 
 
 class FactQualifier(Pipe):
-    """Sets `Negation` and `Speculation` in the `attrs` of relations and events."""
+    """Sets `Negation`, `Speculation` and `Status` in the `attrs` of relations and events."""
 
     def __init__(
         self, nlp: Language, name: str, *, cues: Mapping[str, Sequence[str]], exempt: Iterable[str]
@@ -62,7 +61,7 @@ class FactQualifier(Pipe):
         relations, events = get_relations(doc), get_events(doc)
         if not (relations or events) or not self.lexicon.phrases or not self._is_parsed(doc):
             return doc
-        reader = _SentenceReader(doc, self.lexicon, events)
+        reader = _SentenceReader(doc, self.lexicon, relations, events)
         qualified = [self._qualified(relation, reader.relation(relation)) for relation in relations]
         if any(new is not old for new, old in zip(qualified, relations, strict=True)):
             set_relations(doc, qualified)
@@ -90,11 +89,14 @@ class FactQualifier(Pipe):
         settled = {*value.attrs, *self._learned(value.source)}
         if value.label in self.exempt:
             settled.add(NEGATION)
-        cues: Qualifiers = {name: span for name, span in found.items() if name not in settled}
+        if _overrules(value.attrs, found):
+            settled.add(STATUS)
+        cues = {name: found[name] for name in found if name not in settled}
         if not cues:
             return value
-        evidence = (*value.evidence, *(Evidence(span, 1.0) for span in cues.values()))
-        return replace(value, attrs={**value.attrs, **dict.fromkeys(cues, True)}, evidence=evidence)
+        evidence = (*value.evidence, *(Evidence(span, 1.0) for _, span in cues.values()))
+        attrs = {name: attr for name, (attr, _) in cues.items()}
+        return replace(value, attrs={**value.attrs, **attrs}, evidence=evidence)
 
     def _learned(self, source: str | None) -> Iterable[str]:
         pipe = self.nlp.get_pipe(source) if source in self.nlp.component_names else None
@@ -117,12 +119,16 @@ class FactQualifier(Pipe):
 class _SentenceReader:
     """Builds a sentence's tree when a finding needs it, and only if it has a cue."""
 
-    def __init__(self, doc: Doc, lexicon: Lexicon, events: Sequence[Event]) -> None:
+    def __init__(
+        self, doc: Doc, lexicon: Lexicon, relations: Sequence[Relation], events: Sequence[Event]
+    ) -> None:
         self.doc, self.lexicon = doc, lexicon
         self.sentences = list(doc.sents)
         self.starts = [sentence.start for sentence in self.sentences]
         self.scopes: dict[int, Scopes | None] = {}
         self.triggers: dict[int, list[Span]] = defaultdict(list)
+        names = [*doc.ents, *(span for relation in relations for span in relation.args)]
+        self.names = {i for span in names if len(span) > 1 for i in range(span.start, span.end)}
         for event in events:
             if any(argument.event for argument in event.arguments):
                 self.triggers[self._number(event.trigger)].append(event.trigger)
@@ -143,8 +149,9 @@ class _SentenceReader:
             tuples = islice(product(*(own[number] for own in places)), MAX_MENTION_TUPLES)
             nearest = min(tuples, key=_width)
             words = [word for word in map(scopes.tree.root_of, nearest) if word is not None]
-            own = self._named(scopes.of_relation(words), scopes) if len(set(words)) > 1 else {}
-            if not own:
+            if len(set(words)) < 2:
+                return {}
+            if not (own := self._named(scopes.of_relation(relation.label, words), scopes)):
                 return {}
             found = found or own
         return found
@@ -168,16 +175,32 @@ class _SentenceReader:
             if words and self.lexicon.may_qualify(words):
                 tree = ClauseTree(sentence)
                 triggers = {tree.root_of(span) for span in self.triggers[number]}
-                self.scopes[number] = Scopes(tree, self.lexicon, triggers)
+                names = {word for word, place in enumerate(tree.places) if place in self.names}
+                self.scopes[number] = Scopes(tree, self.lexicon, triggers, names)
         return self.scopes[number]
 
-    def _named(self, factuality: Factuality, scopes: Scopes) -> Qualifiers:
+    def _named(self, reading: Reading, scopes: Scopes) -> Qualifiers:
+        negation, speculation = reading.factuality
+        cues: dict[str, tuple[bool | str, Cue]] = {}
+        if negation:
+            cues[NEGATION] = (True, negation)
+        # An agreement is stated, though what was agreed is still to come.
+        if speculation and "agreements" not in speculation.kinds:
+            cues[SPECULATION] = (True, speculation)
+        if reading.ending:
+            cues[STATUS] = (FORMER, reading.ending)
+        elif speculation and speculation.is_firm and not negation:
+            cues[STATUS] = (PLANNED, speculation)
         places = scopes.tree.places
         return {
-            name: Span(self.doc, places[cue.start], places[cue.end - 1] + 1, label=name)
-            for name, cue in zip((NEGATION, SPECULATION), factuality, strict=True)
-            if cue
+            name: (attr, Span(self.doc, places[cue.start], places[cue.end - 1] + 1, label=name))
+            for name, (attr, cue) in cues.items()
         }
+
+
+def _overrules(attrs: Mapping[str, object], found: Qualifiers) -> bool:
+    """Whether a model or a person has denied or hedged what the cues do not."""
+    return any(attrs.get(name) and name not in found for name in (NEGATION, SPECULATION))
 
 
 def _width(spans: Sequence[Span]) -> int:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 import spacy
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
@@ -12,6 +12,7 @@ from spacy.tokens import Doc, DocBin
 from benchmarks.qualifiers import read_sentences
 from spacy_depre import Argument, Event, Relation, from_record, to_record
 from spacy_depre.facts.factories import add_fact_pipes
+from spacy_depre.facts.status import status_of
 
 SENTENCES = Path(__file__).with_name("sentences")
 DENIED, HEDGED = {"Negation": True}, {"Speculation": True}
@@ -33,12 +34,17 @@ def linked(parser, text, label="BUYS", **fields):
 
 
 @pytest.mark.parametrize(
-    ("lang", "model", "least"), [("en", "en_core_web_sm", 0.98), ("de", "de_core_news_sm", 0.98)]
+    ("name", "model", "least"),
+    [
+        ("en", "en_core_web_sm", 0.98),
+        ("en_status", "en_core_web_sm", 1),
+        ("de", "de_core_news_sm", 0.98),
+    ],
 )
-def test_news_sentences_without_lemmas(lang, model, least):
+def test_news_sentences_without_lemmas(name, model, least):
     nlp = spacy.load(model, exclude=["attribute_ruler", "lemmatizer", "ner"])
-    qualify, lines = qualifier(lang), list(read_sentences(SENTENCES / f"{lang}.txt", nlp))
-    wrong = [line for line, right, doc in lines if set(qualify(doc)._.relations[0].attrs) != right]
+    qualify, lines = qualifier(nlp.lang), list(read_sentences(SENTENCES / f"{name}.txt", nlp))
+    wrong = [line for line, right, doc in lines if qualify(doc)._.relations[0].attrs != right]
     assert len(wrong) <= (1 - least) * len(lines), wrong
 
 
@@ -48,6 +54,25 @@ def test_the_cue_is_evidence_and_a_second_run_changes_nothing(parser):
     assert relation.attrs == DENIED
     assert [(e.span.text, e.span.label_) for e in relation.evidence] == [("no", "Negation")]
     assert to_record(doc) == to_record(qualifier()(doc))
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "cue"),
+    [
+        ("Norvik agreed to buy Tessel.", "planned", "agreed"),
+        ("Norvik no longer owns Tessel.", "former", "no longer"),
+        ("Norvik may buy Tessel.", "possible", "may"),
+        ("Norvik will not buy Tessel.", "denied", "not"),
+    ],
+)
+def test_a_status_has_its_cue_as_evidence(parser, text, status, cue):
+    (relation,) = qualifier()(linked(parser, text, "OWNS"))._.relations
+    assert (status_of(relation.attrs), relation.evidence[-1].span.text) == (status, cue)
+
+
+def test_a_given_denial_is_not_turned_into_a_plan(parser):
+    doc = qualifier()(linked(parser, "Norvik agreed to buy Tessel.", attrs=DENIED))
+    assert status_of(doc._.relations[0].attrs) == "denied"
 
 
 def test_a_nested_event_is_replaced_above_too_and_its_cue_is_stored(parser):
@@ -125,14 +150,16 @@ def test_no_cues_or_no_parse_is_a_warning():
 
 
 WORDS = ["not", "no", "nor", "but", "to", "that", "if", "may", "deny", "without"]
+WORDS += ["former", "chairman", "was", "left", "deal", "neither", "nearly", "its", "-", "did"]
 WORDS += ["is", "of", "said", ",", "?", "X", "\n"]
-TAGS = ["NN", "VB", "VBD", "VBG", "TO", "MD", "RB", "JJ", "APPR", "VAFIN", "VVPP"]
+TAGS = ["NN", "VB", "VBD", "VBG", "TO", "MD", "RB", "JJ", "APPR", "VAFIN", "VVPP", "VBN", "PRP$"]
 DEPS = ["nsubj", "dobj", "ccomp", "conj", "cc", "aux", "mark", "prep", "pobj", "attr", "relcl"]
-DEPS += ["neg", "appos", "nk", "oc", "amod", "prt"]
+DEPS += ["neg", "appos", "nk", "oc", "amod", "prt", "poss", "compound"]
 TOKENS = st.tuples(*map(st.sampled_from, (WORDS, TAGS, DEPS)), st.integers(0, 99))
 QUALIFY = qualifier()
 
 
+@settings(max_examples=300)
 @given(st.lists(TOKENS, min_size=2, max_size=12), st.data())
 def test_any_tree_keeps_its_findings(tokens, data):
     order = data.draw(st.permutations(range(len(tokens))))

@@ -1,15 +1,16 @@
-# German cues for `fact_qualifier`. docs/qualifiers.md says what each list does.
+# German cues for `fact_qualifier`. cues_en.yml says what each list does.
 # A verb is given as its infinitive, and `endings` makes its regular forms. A separable verb is
 # also given as "verb particle".
 endings: {"": [e, en, n, s], en: [e, t, et, te, ten, ete, eten], n: [t, te, ten]}
 
 cues:
-  negators: [nicht, nie, niemals, keineswegs, keinesfalls, nirgends, zu keinem zeitpunkt,
+  negators: [nicht, nicht mehr, nie, niemals, keineswegs, keinesfalls, nirgends, zu keinem zeitpunkt,
     zu keiner zeit]
   negative_determiners: [kein, keine, keinem, keinen, keiner, keines, keinerlei, niemand, nichts,
     weder]
   negative_prepositions: [ohne, statt, anstatt, anstelle, außer]
   negative_predicates: [unabhängig von, unbeteiligt]
+  near_misses: [beinahe, fast]
   modals: [könnte, könnten, dürfte, dürften, soll, sollen, sollte, sollten, müsste, müssten, mag,
     hätte, hätten, wäre, wären]
   firm_modals: [will, wollen, wollte, wollten, möchte, möchten, würde, würden, wird, werden, werde]
@@ -37,6 +38,7 @@ cues:
     hoffen, versuchen, versuch, anstreben, streben an, verhandeln, verhandlung, gespräche,
     versprechen, verspricht, versprach, drohen, erwarten, glauben, denken, scheinen, möglich,
     wahrscheinlich, bereit, vorhaben, hat vor, haben vor, angebot]
+  agreements: [vereinbaren, vereinbarung, zustimmen, zugestimmt]
   doubts: [zweifel, zweifeln, bezweifeln, zweifelhaft]
   proofs: [beweis, beleg, hinweis, anzeichen, anhaltspunkt, nachweis, stimmen, wahr, richtig,
     zutreffen, trifft zu, finden, fand, gefunden, gelingen, gelang, gelungen, schaffen, geschafft,
@@ -46,6 +48,9 @@ cues:
   givens: [bereuen, bedauern, zögern]
   inquiries: [untersuchen, prüfen, analysieren]
   effects: [wirkung, rolle, einfluss, beteiligung, verbindung, zusammenhang]
+
+  intentions: [wird, werden, werde, planen, geplant, geplante, beabsichtigen, künftige]
+  formers: [ehemalige, ehemaligen, ehemaliger, ehemals, frühere, früheren, früherer, ex, nicht mehr]
 
   pseudo: [nicht nur, nicht bloß, nicht allein, nicht zuletzt, nicht erst, nicht weniger,
     nicht das erste, nicht der erste, nicht die erste, nicht das einzige, nicht der einzige,
@@ -58,6 +63,8 @@ grammar:
   complement_prepositions: [von, für, über, auf, an, zu, zur, mit]
   question_words: [warum, wie, wann, wo, was, wer, weshalb, wieso]
   whethers: [ob]
+  neithers: [weder]
+  nors: [noch]
   sources: [laut, zufolge]
   falsities: [fälschlich, fälschlicherweise, irrtümlich]
   relatives: [ehemann, ehefrau, gatte, gattin, sohn, vater, bruder, schwester]
