@@ -1,14 +1,23 @@
-"""The factories of `fact_qualifier` and `alias_resolver`, and MrGCN's grouper of aliases.
+"""The factories of `fact_qualifier` and the resolvers, and MrGCN's grouper of aliases.
 
 spaCy imports this module for every pipeline, so each factory imports its component when called.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.util import registry
+
+from ..annotations.finders import found_types, mention_finders
+
+RESOLVERS = ("name_corrector", "alias_resolver", "anaphora_resolver")
+STOCK_TYPES = {
+    *("PERSON", "ORG", "GPE", "LOC", "FAC", "NORP", "PRODUCT", "EVENT", "WORK_OF_ART", "LAW"),
+    *("LANGUAGE", "DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL"),
+}
 
 _FINDINGS = ["doc._.relations", "doc._.events"]
 
@@ -24,6 +33,13 @@ def make_fact_qualifier(
     from .qualifier import FactQualifier
 
     return FactQualifier(nlp, name, cues=cues, exempt=exempt)
+
+
+@Language.factory("name_corrector", requires=["doc.ents"], assigns=["doc.ents"])
+def make_name_corrector(nlp: Language, name: str) -> Pipe:
+    from .corrector import NameCorrector
+
+    return NameCorrector(nlp, name)
 
 
 @Language.factory(
@@ -46,6 +62,18 @@ def make_alias_resolver(
     )
 
 
+@Language.factory(
+    "anaphora_resolver",
+    requires=["doc.ents"],
+    assigns=["doc.spans"],
+    default_config={"spans_key": "sc"},
+)
+def make_anaphora_resolver(nlp: Language, name: str, spans_key: str | None) -> Pipe:
+    from .resolver import AnaphoraResolver
+
+    return AnaphoraResolver(nlp, name, spans_key=spans_key)
+
+
 @registry.misc("spacy_depre.entities.v2")
 def make_alias_grouper() -> Callable[[Doc, list[Span]], list[list[Span]]]:
     from .grouping import group_aliases
@@ -53,22 +81,44 @@ def make_alias_grouper() -> Callable[[Doc, list[Span]], list[list[Span]]]:
     return group_aliases
 
 
-def add_fact_pipes(nlp: Language) -> None:
-    """Add `alias_resolver` before the first extractor and `fact_qualifier` last, if they lack.
+def resolver_configs(spans_key: str | None, *, stock: bool) -> dict[str, dict[str, Any]]:
+    """The resolvers' blocks of a config, in order. `stock` mentions are the parser's own NER's."""
+    corrector, *others = RESOLVERS
+    configs: dict[str, dict[str, Any]] = {corrector: {"factory": corrector}} if stock else {}
+    return configs | {name: {"factory": name, "spans_key": spans_key} for name in others}
 
-    The resolver comes later where a later component still finds mentions.
+
+def has_stock_ner(nlp: Language) -> bool:
+    """Whether a pipeline's only trained finder is the recogniser of spaCy's English pipelines."""
+    factories = {name: nlp.get_pipe_meta(name).factory for name in mention_finders(nlp)}
+    learned = [name for name, factory in factories.items() if not factory.endswith("_ruler")]
+    return nlp.lang == "en" and [found_types(nlp, [name]) for name in learned] == [STOCK_TYPES]
+
+
+def add_resolvers(nlp: Language) -> None:
+    """Add the resolvers that a pipeline lacks, before its first extractor.
+
+    They come later where a later component still finds mentions.
     """
     metas = {name: nlp.get_pipe_meta(name) for name in nlp.component_names}
-    factories = {meta.factory for meta in metas.values()}
-    if "alias_resolver" not in factories:
-        place = None
-        for name, meta in metas.items():
-            if {"doc.ents", "doc.spans", "token.ent_kb_id"} & set(meta.assigns):
-                place = None
-            elif place is None and set(_FINDINGS) & set(meta.assigns):
-                place = name
-        keys = (getattr(pipe, "spans_key", None) for _, pipe in nlp.components)
-        config = {"spans_key": next(filter(None, keys), "sc")}
-        nlp.add_pipe("alias_resolver", before=place, config=config)
-    if "fact_qualifier" not in factories:
+    present = {meta.factory: name for name, meta in metas.items()}
+    place = None
+    for name, meta in metas.items():
+        if {"doc.ents", "doc.spans", "token.ent_kb_id"} & set(meta.assigns):
+            place = None
+        elif place is None and set(_FINDINGS) & set(meta.assigns):
+            place = name
+    keys = (getattr(pipe, "spans_key", None) for _, pipe in nlp.components)
+    configs = resolver_configs(next(filter(None, keys), "sc"), stock=has_stock_ner(nlp))
+    for factory, config in reversed(configs.items()):
+        if factory not in present:
+            del config["factory"]
+            nlp.add_pipe(factory, before=place, config=config)
+        place = present.get(factory, factory)
+
+
+def add_fact_pipes(nlp: Language) -> None:
+    """Add the resolvers, and `fact_qualifier` last, where a pipeline lacks them."""
+    add_resolvers(nlp)
+    if all(nlp.get_pipe_meta(name).factory != "fact_qualifier" for name in nlp.component_names):
         nlp.add_pipe("fact_qualifier")

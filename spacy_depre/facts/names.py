@@ -45,12 +45,44 @@ class Name(NamedTuple):
 
 @cache
 def word_list(name: str) -> frozenset[str]:
-    return frozenset(_lists()[name])
+    """A list that is written as one string has a word between each two spaces."""
+    words = _lists()[name]
+    return frozenset(words.split() if isinstance(words, str) else words)
+
+
+@cache
+def word_union(*names: str) -> frozenset[str]:
+    return frozenset[str]().union(*map(word_list, names))
 
 
 @cache
 def _lists() -> dict:
-    return srsly.read_yaml(WORDS_FOLDER / "names.yml")
+    files = ("names.yml", "given_names.yml", "countries.yml", "anaphora_en.yml", "types_en.yml")
+    return {
+        key: value for file in files for key, value in srsly.read_yaml(WORDS_FOLDER / file).items()
+    }
+
+
+@cache
+def demonyms() -> dict[str, str]:
+    """Each demonym in lower case, with its country."""
+    table = _lists()["demonyms"]
+    return {word.lower(): country for country, words in table.items() for word in words}
+
+
+def country_of(name: Name) -> str | None:
+    """The country that a name means, under one name for "US" and "the United States"."""
+    return _countries().get(name.plain)
+
+
+@cache
+def _countries() -> dict[str, str]:
+    others = _lists()["other_names"]
+    return {
+        spelling.lower(): country
+        for country in _lists()["demonyms"]
+        for spelling in (country, *others.get(country, ()))
+    }
 
 
 @cache
@@ -185,10 +217,15 @@ def abbreviates(short: str, long: str) -> bool:
 
 
 def gender(name: Name) -> str | None:
-    """What a title such as "Mrs" tells."""
+    """What a title such as "Mrs" tells, or else a common given name."""
+    if name.kind != "person":
+        return None
     titles = name.words[: len(name.words) - len(name.core)]
-    genders = (each for each in ("male", "female") if word_list(f"{each}_titles") & set(titles))
-    return next(genders, None) if name.kind == "person" else None
+    for each in ("male", "female"):
+        if not word_list(f"{each}_titles").isdisjoint(titles):
+            return each
+    given = name.core[0] if len(name.core) > 1 or not titles else ""
+    return next((each for each in ("male", "female") if given in word_list(f"{each}_names")), None)
 
 
 def _person_forms(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:

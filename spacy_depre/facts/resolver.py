@@ -1,18 +1,24 @@
-"""The component `alias_resolver`."""
+"""The components `alias_resolver` and `anaphora_resolver`."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import srsly
+from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 
 from ..annotations import get_mentions
+from ..annotations.anaphors import Anaphor, get_anaphors, set_anaphors
 from ..annotations.clusters import Cluster, get_clusters, set_clusters
 from ..annotations.storage import offsets
 from .alias_table import AliasRow, AliasTable
+from .anaphora.linking import Linker, pronoun_kinds
 from .grouping import Grouping
+from .names import demonyms, kind_of
+from .parse import Parse, has_english_parse
 
 
 class AliasResolver(Pipe):
@@ -36,8 +42,8 @@ class AliasResolver(Pipe):
             self.table = AliasTable.read(self.path)
 
     def __call__(self, doc: Doc) -> Doc:
-        grouping = Grouping(doc, self._mentions(doc), self._table())
-        grouping.take_clusters([*(get_clusters(doc) or ()), *self._coreference(doc)])
+        grouping = Grouping(doc, _mentions(doc, self.spans_key), self._table())
+        grouping.take_clusters([*_given_clusters(doc), *self._coreference(doc)])
         grouping.join_aliases()
         set_clusters(doc, filter(_tells_something, grouping.clusters()))
         return doc
@@ -72,16 +78,6 @@ class AliasResolver(Pipe):
             )
         return self.table
 
-    def _mentions(self, doc: Doc) -> list[Span]:
-        """A Span of `doc.ents` goes first, since it has the entity ruler's id."""
-        spans = [*doc.ents, *(get_mentions(doc, self.spans_key) if self.spans_key else ())]
-        distinct: dict[tuple[Any, ...], Span] = {}
-        for span in spans:
-            key = (*offsets(span), span.label, span.kb_id)
-            if key not in distinct or (span.id and not distinct[key].id):
-                distinct[key] = span
-        return list(distinct.values())
-
     def _coreference(self, doc: Doc) -> Iterator[Cluster]:
         if self.clusters_prefix is None:
             return
@@ -99,6 +95,89 @@ class AliasResolver(Pipe):
         for chain in _extension(doc, "coref_chains"):
             heads = (mention.token_indexes for mention in chain)
             yield Cluster(tuple(doc[at[0] : at[0] + 1] for at in heads if len(at) == 1))
+
+
+class AnaphoraResolver(Pipe):
+    """Links pronouns, descriptions, titles and demonyms to the entities that they stand for."""
+
+    def __init__(self, nlp: Language, name: str, *, spans_key: str | None) -> None:
+        self.name, self.spans_key = name, spans_key
+        self._nlp = nlp
+
+    def __call__(self, doc: Doc) -> Doc:
+        if not has_english_parse(doc):
+            return doc
+        mentions, clusters = _mentions(doc, self.spans_key), _given_clusters(doc)
+        clustered = {(span.start, span.end) for cluster in clusters for span in cluster.mentions}
+        clusters += [Cluster((s,)) for s in mentions if (s.start, s.end) not in clustered]
+        parse, types = Parse(doc), self._types(doc, mentions)
+        linker = Linker(parse, [cluster.mentions for cluster in clusters])
+        linker.run()
+
+        anaphors, added = list(_demonyms(mentions, types)), defaultdict(list)
+        for start, end, kind, referent, antecedent, score in linker.links.values():
+            span = parse.span(start, end, antecedent.label_)
+            anaphors.append(Anaphor(span, kind, antecedent, score))
+            if kind != "employer" and (span.start, span.end) not in clustered:
+                added[referent].append(span)
+        for word in linker.unlinked:
+            labels = [types[kind] for kind in pronoun_kinds(parse.words[word]) if kind in types]
+            anaphors += [Anaphor(parse.span(word, word + 1, label), "pronoun") for label in labels]
+        set_anaphors(doc, anaphors)
+        grown = (
+            cluster._replace(mentions=tuple(sorted([*cluster.mentions, *added[own]], key=offsets)))
+            for cluster, own in zip(clusters, linker.referents, strict=True)
+        )
+        set_clusters(doc, sorted(filter(_tells_something, grown), key=_first_offsets))
+        return doc
+
+    def _types(self, doc: Doc, mentions: Sequence[Span]) -> dict[str, str]:
+        """What the Doc or else the pipeline calls a person, an organisation and a place."""
+        labels = {span.label_ for span in mentions}
+        if self.spans_key not in doc.spans:
+            for name, pipe in self._nlp.pipeline:
+                if "doc.ents" in self._nlp.get_pipe_meta(name).assigns:
+                    labels.update(getattr(pipe, "labels", ()))
+        # GPE, which countries have, goes before LOC.
+        return {kind_of(label): label for label in sorted(labels, reverse=True)}
+
+
+def _mentions(doc: Doc, spans_key: str | None) -> list[Span]:
+    """A Span of `doc.ents` goes first, since it has the entity ruler's id."""
+    if not spans_key or spans_key not in doc.spans:
+        return list(doc.ents)
+    distinct: dict[tuple[Any, ...], Span] = {}
+    for span in (*doc.ents, *get_mentions(doc, spans_key)):
+        key = (*offsets(span), span.label, span.kb_id)
+        if key not in distinct or (span.id and not distinct[key].id):
+            distinct[key] = span
+    return list(distinct.values())
+
+
+def _given_clusters(doc: Doc) -> list[Cluster]:
+    """The Doc's clusters, without what an earlier run of `anaphora_resolver` added."""
+    clusters = get_clusters(doc) or []
+    own = {(*offsets(each.span), each.span.label) for each in get_anaphors(doc) if each.antecedent}
+    if not own:
+        return clusters
+    kept = (
+        c._replace(mentions=tuple(s for s in c.mentions if (*offsets(s), s.label) not in own))
+        for c in clusters
+    )
+    return [cluster for cluster in kept if cluster.mentions]
+
+
+def _demonyms(mentions: Sequence[Span], types: Mapping[str, str]) -> Iterator[Anaphor]:
+    for span in mentions if "place" in types else ():
+        if span.label_ in ("NORP", "MISC"):
+            country = demonyms().get(" ".join(span.text.lower().split()))
+            if country:
+                place = Span(span.doc, span.start, span.end, types["place"])
+                yield Anaphor(place, "demonym", name=country)
+
+
+def _first_offsets(cluster: Cluster) -> tuple[int, int]:
+    return offsets(cluster.mentions[0])
 
 
 def _extension(doc: Doc, name: str) -> Any:

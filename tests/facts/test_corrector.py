@@ -1,0 +1,87 @@
+"""All names are fictional. The marks are the recogniser's, mistakes included."""
+
+import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+from marked import marked
+
+CORRECT = spacy.blank("en").add_pipe("name_corrector")
+
+
+@pytest.fixture(scope="module")
+def parse(parser):
+    def run(text):
+        given = marked(text)
+        doc = parser(given.text, disable=["ner"])
+        places = [(s.start_char, s.end_char, s.label_, s.kb_id_) for s in given.ents]
+        doc.ents = [doc.char_span(*place, alignment_mode="expand") for place in places]
+        return doc
+
+    return run
+
+
+def entities(doc):
+    return " ".join(f"[{span.text}|{span.label_}]" for span in doc.ents)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("[Zelmar|PERSON] fell. Shares in [Zelmar|PERSON] sank.", "[Zelmar|ORG] [Zelmar|ORG]"),
+        ("[Zelmar|PERSON]'s chief executive quit.", "[Zelmar|ORG]"),
+        ("[Zelmar Oil Ltd|ORG] grew. [Zelmar|GPE] hired.", "[Zelmar Oil Ltd|ORG] [Zelmar|ORG]"),
+        ("[Ida Brenn|PERSON] won. [Brenn|ORG] smiled.", "[Ida Brenn|PERSON] [Brenn|PERSON]"),
+        ("We asked Mrs [Brenn|ORG].", "[Mrs Brenn|PERSON]"),
+        (
+            "[Paul Ostrey|PERSON] Jr. joined [Tessel|ORG] Inc.",
+            "[Paul Ostrey Jr.|PERSON] [Tessel Inc.|ORG]",
+        ),
+        ("We liked [Ida Brenn's|PERSON] book.", "[Ida Brenn|PERSON]"),
+        ("They bought a stake in Tessel Robotics.", "[Tessel Robotics|ORG]"),
+        ("[Ida Brenn|PERSON] won. We thanked Brenn.", "[Ida Brenn|PERSON] [Brenn|PERSON]"),
+        ("The deal cost [£40m|ORG], or [dlrs 60 mln|ORG].", "[£40m|MONEY] [dlrs 60 mln|MONEY]"),
+        ("[Mr|ORG] [Tom Ostrey|PERSON] met the [Chief Executive|ORG].", "[Tom Ostrey|PERSON]"),
+        ("Sales of its new drug, [Morvanib|ORG], rose.", "[Morvanib|PRODUCT]"),
+        ("[Orvane|ORG] sells the [Orvane 700|ORG].", "[Orvane|ORG] [Orvane 700|PRODUCT]"),
+    ],
+)
+def test_corrections(parse, text, expected):
+    assert entities(CORRECT(parse(text))) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[Ida Bergen|PERSON] lives in [Bergen|GPE].",
+        "[The Bergen Ballet|ORG] toured. [Bergen|GPE] is wet.",
+        "[Ida Brenn|PERSON] set up [the Brenn Foundation|ORG]. [Brenn|PERSON] chairs it.",
+        "[Norway|GPE]'s profits rose, and [Norway|GPE] said it was glad.",
+        "[Norwegian|NORP] ships carry [3M|ORG] tape on Monday.",
+        "Shares in [Zelmar|PERSON|Q1] and in [Sandpiper|VESSEL] sank.",
+    ],
+)
+def test_what_is_right_or_given_stays(parse, text):
+    doc = parse(text)
+    assert entities(doc) == entities(CORRECT(doc))
+
+
+def test_given_mentions_and_a_rulers_names_stay(parse):
+    text = "Shares in [Zelmar|PRODUCT] sank."
+    doc = parse(text)
+    doc.spans["sc"] = doc.ents
+    assert entities(CORRECT(doc)) == "[Zelmar|PRODUCT]"
+    nlp = spacy.blank("en")
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "PRODUCT", "pattern": "Zelmar"}])
+    assert entities(nlp.add_pipe("name_corrector")(parse(text))) == "[Zelmar|PRODUCT]"
+    assert entities(CORRECT(parse(text))) == "[Zelmar|ORG]"
+
+
+PIECES = ["[Ida Brenn|PERSON]", "[Brenn|ORG]", "[Mr|ORG]", "[Orvane of|GPE]", "[May|DATE]", "Mrs"]
+PIECES += ["Inc", "Jr.", "Ida", "Orvane", ",", "'s", "\n", "shares in", "said", "."]
+
+
+@given(pieces=st.lists(st.sampled_from(PIECES), max_size=10))
+def test_other_entities_are_never_lost(parse, pieces):
+    doc = CORRECT(parse(" ".join(pieces)))
+    assert entities(doc).count("[May|DATE]") == pieces.count("[May|DATE]")
