@@ -1,18 +1,20 @@
 """`spacy depre init-pipeline`."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
 
+import srsly
 from spacy.language import Language
 from typer import Argument, Option, echo, secho
 
+from ..files import replacing_folder
 from .group import command
 
 if TYPE_CHECKING:
     from ..teachers.base import Teacher
 
 MENTIONS = ("parser", "given", "llm")
+PIPELINE_ENTRIES = ("config.cfg", "meta.json", "tokenizer", "vocab")
 
 
 @command("init-pipeline")
@@ -36,7 +38,7 @@ def init_pipeline(
         Option(help="The entailment model's name or folder, or the chat model's name."),
     ] = None,
     overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace the pipeline that is in the folder.")
+        bool, Option("--overwrite", help="Replace the folder's pipeline. Other files stay.")
     ] = False,
 ) -> None:
     """Save a pipeline that finds a schema's relations, with no annotations and no training."""
@@ -101,8 +103,6 @@ def _check_output(output: Path, overwrite: bool) -> None:
         raise FileExistsError(f"{output} exists, and is no pipeline. Name a new folder.")
     if not overwrite:
         raise FileExistsError(f"{output} exists. Name a new folder, or add --overwrite.")
-    if Path.cwd().is_relative_to(output.resolve()):
-        raise ValueError(f"{output} is the working folder. Replace it from outside.")
 
 
 def _prepare(teacher: "Teacher") -> None:
@@ -116,7 +116,7 @@ def _prepare(teacher: "Teacher") -> None:
         needs = "examples or patterns" if isinstance(teacher, RelationRuler) else "statements"
         secho(f"⚠ {teacher.name} will not find {', '.join(unused)}: no {needs}.", fg="yellow")
     if isinstance(teacher, ZeroShotRelations):
-        teacher.entailment([])
+        teacher.check_ready()
     elif isinstance(teacher, RelationRuler):
         for name, (plainest, *_) in teacher.example_patterns().items():
             echo(f"{name}: {describe(plainest)}")
@@ -127,11 +127,19 @@ def _prepare(teacher: "Teacher") -> None:
 
 
 def _save(nlp: Language, output: Path) -> None:
-    """An earlier pipeline is moved aside only once the new one is whole."""
-    output = output.resolve()
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=output.parent, prefix=".depre-") as scratch:
-        nlp.to_disk(Path(scratch, "new"))
-        if output.exists():
-            output.rename(Path(scratch, "old"))
-        Path(scratch, "new").rename(output)
+    """Of what the folder holds, only an earlier pipeline's own entries are replaced."""
+    earlier = _saved_components(output)
+    with replacing_folder(output, outdated=earlier) as folder:
+        nlp.to_disk(folder)
+        own = {*earlier, *(f"{name}.json" for name in earlier), *PIPELINE_ENTRIES}
+        new = {each.name for each in folder.iterdir()} - own
+        if taken := sorted(name for name in new if (output / name).exists()):
+            raise FileExistsError(
+                f"{output / taken[0]} is no part of the earlier pipeline, and the new one needs "
+                f"that name. Move it, or name a new folder."
+            )
+
+
+def _saved_components(output: Path) -> list[str]:
+    meta = output / "meta.json"
+    return list(srsly.read_json(meta).get("components", ())) if meta.is_file() else []

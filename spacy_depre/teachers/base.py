@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.training import Example
+from spacy.util import get_minor_version_range, get_package_version
 
 from ..annotations import (
     Relation,
@@ -39,6 +40,8 @@ class Teacher(Pipe):
     """A subclass judges a batch of Docs (`_judge`), and finds their relations (`predict`)."""
 
     needs_parse = False
+    # The package's extra that the component needs.
+    extra = ""
 
     def __init__(
         self,
@@ -54,6 +57,8 @@ class Teacher(Pipe):
         self._source = schema
         self._schema: Schema | None = None
         self._said: set[str] = set()
+        if self.extra:
+            _require_extra(nlp, self.extra)
 
     @property
     def schema(self) -> Schema:
@@ -90,6 +95,10 @@ class Teacher(Pipe):
     @property
     def symmetric(self) -> list[str]:
         return [label for label, each in self.definitions.items() if each.symmetric]
+
+    def check_ready(self) -> None:
+        """Raise if no document could succeed. A run calls this before it replaces any results."""
+        raise NotImplementedError
 
     def __call__(self, doc: Doc) -> Doc:
         self.set_annotations([doc], self.predict([doc]))
@@ -133,7 +142,10 @@ class Teacher(Pipe):
             srsly.write_json(Path(path, f"{name}.json"), data)
 
     def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> Self:
-        self.use(read_schema(Path(path, "schema.json")))
+        state = {file.stem: srsly.read_json(file) for file in Path(path).glob("*.json")}
+        if "schema" not in state:
+            raise FileNotFoundError(f"{path} has no schema.json. Run init-pipeline again.")
+        self._restore(state)
         return self
 
     def _state(self) -> dict[str, Any]:
@@ -223,6 +235,15 @@ class Teacher(Pipe):
 
     def _judge(self, docs: Sequence[Doc]) -> list[list[Judgement]]:
         raise NotImplementedError
+
+
+def _require_extra(nlp: Language, extra: str) -> None:
+    """`spacy package` takes a pipeline's requirements from its meta."""
+    name, listed = f"spacy_depre[{extra}]", nlp.meta.get("requirements", [])
+    if not any(each.startswith(name) for each in listed):
+        version = get_package_version("spacy_depre")
+        versions = get_minor_version_range(version) if version else ""
+        nlp.meta["requirements"] = [*listed, name + versions]
 
 
 def check_at_least(name: str, least: int, **settings: float) -> None:

@@ -28,13 +28,13 @@ class Entailment:
     A pair that is too long for the model gets NaN, as truncation could remove an argument.
     """
 
-    def __init__(self, name: str, precision: str = "auto") -> None:
+    def __init__(self, name: str, precision: str = "auto", revision: str | None = None) -> None:
         self.device = get_torch_default_device()
         self.precision = fastest_precision(self.device) if precision == "auto" else precision
         if self.precision == "int8" and self.device.type != "cpu":
             raise ValueError('The precision "int8" is for CPUs. On a GPU, set it to "auto".')
         dtype = torch.bfloat16 if self.precision == "bfloat16" else torch.float32
-        self.tokenizer, self.model = _load(name, dtype)
+        self.tokenizer, self.model, self.revision = _load(name, revision, dtype)
         self.entailed = _entailment_index(name, self.model.config.id2label)
         self.max_pieces = min(
             MAX_PIECES,
@@ -104,7 +104,19 @@ def _batches(lengths: dict[int, int], budget: int) -> Iterator[list[int]]:
         yield rows
 
 
-def _load(name: str, dtype: torch.dtype) -> tuple[Any, Any]:
+def downloaded_revision(name: str, revision: str | None) -> str | None:
+    """The commit that this machine has of a model on the hub. The hub is not asked."""
+    try:
+        from huggingface_hub import try_to_load_from_cache
+
+        config = try_to_load_from_cache(name, "config.json", revision=revision)
+    except (ImportError, ValueError):
+        return None
+    return Path(config).parent.name if isinstance(config, str) and not Path(name).is_dir() else None
+
+
+def _load(name: str, revision: str | None, dtype: torch.dtype) -> tuple[Any, Any, str | None]:
+    """The tokenizer, the model, and the commit that they come from unless `name` is a folder."""
     try:
         from transformers import AutoModelForSequenceClassification, AutoTokenizer, logging
     except ImportError as error:
@@ -114,17 +126,17 @@ def _load(name: str, dtype: torch.dtype) -> tuple[Any, Any]:
     if not sys.stderr.isatty():
         logging.disable_progress_bar()
     try:
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        model = AutoModelForSequenceClassification.from_pretrained(
-            name, dtype=dtype, trust_remote_code=False
-        )
+        source: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
+        tokenizer = AutoTokenizer.from_pretrained(name, **source)
+        model = AutoModelForSequenceClassification.from_pretrained(name, dtype=dtype, **source)
     except (OSError, ValueError) as error:
         where = "in that folder" if Path(name).is_dir() else "as a folder or on Hugging Face"
+        where += f" at the revision {revision}" if revision else ""
         raise OSError(
             f"There is no usable entailment model {name!r} {where}. Correct the name, or download "
             f"the model and name its folder. The cause: {str(error).splitlines()[0]}"
         ) from error
-    return tokenizer, model.eval()
+    return tokenizer, model.eval(), downloaded_revision(name, revision)
 
 
 def _entailment_index(name: str, labels: dict[int, str]) -> int:

@@ -27,6 +27,7 @@ _RELATIONS = ["doc._.relations"]
         **_SHARED,
         "score_prefix": "rel",
         "model": ENTAILMENT_MODEL,
+        "revision": None,
         "precision": "auto",
         "threshold": 0.5,
         "multi_label": True,
@@ -52,6 +53,7 @@ def make_zeroshot(
     window: int,
     max_distance: int,
     max_pairs: int,
+    revision: str | None = None,
 ) -> Pipe:
     from .zeroshot import ZeroShotRelations
 
@@ -62,6 +64,7 @@ def make_zeroshot(
         spans_key=spans_key,
         score_prefix=score_prefix,
         model=model,
+        revision=revision,
         precision=precision,
         threshold=threshold,
         multi_label=multi_label,
@@ -112,7 +115,7 @@ def make_ruler(
         "concurrency": 4,
         "timeout": 120.0,
         "retries": 2,
-        "options": {"temperature": 0, "max_tokens": 2000},
+        "options": {"temperature": 0, "max_tokens": 8000},
     },
     default_score_weights=RELATION_WEIGHTS,
 )

@@ -15,7 +15,7 @@ from ..annotations import Relation, get_mentions
 from ..annotations.storage import offsets
 from ..pipeline.base import batches
 from .base import Judgement, Teacher, check_at_least
-from .chat import Chat, Prompt
+from .chat import Chat, Items, Prompt
 from .prompts import (
     Passage,
     may_link,
@@ -25,20 +25,23 @@ from .prompts import (
     read_mentions,
     read_relations,
     relations_prompt,
+    trial_prompt,
 )
 from .schema import Schema
 
 
 @dataclass
 class Answers:
-    """What the model said of one Doc, for each passage with a readable reply."""
+    """What the model said of one Doc, passage by passage."""
 
     read: list[tuple[Passage, list[tuple[str, Span, Span]]]] = field(default_factory=list)
     error: ConnectionError | None = None
 
 
 class LLMRelations(Teacher):
-    """`left_out` counts, by kind, the replies and parts of replies that could not be used."""
+    """`left_out` counts, by kind, the parts of replies that could not be used."""
+
+    extra = "llm"
 
     def __init__(
         self,
@@ -74,6 +77,9 @@ class LLMRelations(Teacher):
         """Name the server for this process. It is never saved with the pipeline."""
         self.chat.url = url
         self.chat.server()
+
+    def check_ready(self) -> None:
+        self.chat.check(trial_prompt(self.schema))
 
     def use(self, schema: Schema) -> None:
         if self.find_mentions and not schema.mentions:
@@ -148,8 +154,7 @@ class LLMRelations(Teacher):
         ]
         prompts = [relations_prompt(self.schema, passage) for _, passage in asked]
         for answers, passage, reply in self._replies(asked, prompts):
-            if (listed := read_relations(reply, self.schema, passage, left_out)) is not None:
-                answers.read.append((passage, listed))
+            answers.read.append((passage, read_relations(reply, self.schema, passage, left_out)))
         if left_out:
             self.left_out += left_out
             counts = "; ".join(f"{kind}: {count:,}" for kind, count in self.left_out.items())
@@ -158,9 +163,10 @@ class LLMRelations(Teacher):
 
     def _replies(
         self, asked: Sequence[tuple[Answers, Passage]], prompts: Sequence[Prompt]
-    ) -> Iterator[tuple[Answers, Passage, str]]:
-        for (answers, passage), reply in zip(asked, self.chat(prompts), strict=True):
-            if isinstance(reply, str):
+    ) -> Iterator[tuple[Answers, Passage, Items]]:
+        replies = self.chat(prompts, trial_prompt(self.schema))
+        for (answers, passage), reply in zip(asked, replies, strict=True):
+            if isinstance(reply, list):
                 yield answers, passage, reply
             else:
                 opening = passage.span.doc[:8].text

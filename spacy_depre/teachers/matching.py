@@ -37,11 +37,15 @@ Match = dict[str, Token]
 
 
 class Rule(NamedTuple):
-    """A `pattern` for a relation `label`. `name` is its place in the schema."""
+    """A `pattern` for a relation `label`. `name` is its place in the schema.
+
+    `in_brackets` says whether an argument may stand in brackets that its head is outside of.
+    """
 
     label: str
     name: str
     pattern: Pattern
+    in_brackets: bool
 
 
 class RuleMatcher:

@@ -1,6 +1,5 @@
 """What a chat model is asked about a passage, and which parts of its reply can be used."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,12 +7,12 @@ from itertools import permutations
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
 
 from .candidates import plain, sentence_mentions
-from .chat import Prompt
+from .chat import Items, Prompt
 from .schema import Definition, Schema, fill, unmark
 
-UNREADABLE = "replies that are not the JSON asked for"
 UNKNOWN_MENTION = "relations with a mention that was not offered"
 UNFITTING = "relations whose label or types are not in the schema"
 NOT_IN_TEXT = "mentions that are not in the text, or of another type"
@@ -87,13 +86,19 @@ def relations_prompt(schema: Schema, passage: Passage) -> Prompt:
     )
 
 
+def trial_prompt(schema: Schema) -> Prompt:
+    """A request like any other, about a fictional text."""
+    first = next(iter(schema.relations.values()))
+    doc = Doc(Vocab(), ["Orvane", "and", "Tessel", "."])
+    head = Span(doc, 0, 1, [*first.head, "NAME"][0])
+    tail = Span(doc, 2, 3, [*first.tail, "NAME"][0])
+    return relations_prompt(schema, Passage(doc[:], [head, tail]))
+
+
 def read_relations(
-    reply: str, schema: Schema, passage: Passage, left_out: Counter[str]
-) -> list[tuple[str, Span, Span]] | None:
-    """The label, head and tail of each relation that fits, or None if the reply is unreadable."""
-    items = _items(reply, "relations", left_out)
-    if items is None:
-        return None
+    items: Items, schema: Schema, passage: Passage, left_out: Counter[str]
+) -> list[tuple[str, Span, Span]]:
+    """The label, head and tail of each relation that fits."""
     numbered = {str(number): span for number, span in enumerate(passage.mentions, 1)}
     found = []
     for item in items:
@@ -130,12 +135,12 @@ def mentions_prompt(types: Mapping[str, str], passage: Passage) -> Prompt:
 
 
 def read_mentions(
-    reply: str, types: Mapping[str, str], passage: Passage, left_out: Counter[str]
+    items: Items, types: Mapping[str, str], passage: Passage, left_out: Counter[str]
 ) -> list[Span]:
     """Every place in the passage where a name of the reply stands as whole tokens."""
     doc, origin, text = passage.span.doc, passage.span.start_char, passage.span.text
     found = []
-    for item in _items(reply, "mentions", left_out) or ():
+    for item in items:
         name, label = item.get("text"), str(item.get("type"))
         spans = []
         if isinstance(name, str) and name.strip() and label in types:
@@ -172,15 +177,3 @@ def _list_of(name: str, **fields: dict[str, Any]) -> dict[str, Any]:
         return {"type": "object", "properties": properties, **closed}
 
     return strict({name: {"type": "array", "items": strict(fields)}})
-
-
-def _items(reply: str, name: str, left_out: Counter[str]) -> list[dict[str, Any]] | None:
-    """A server that does not enforce the shape may let the model put its JSON in a code fence."""
-    try:
-        items = json.loads(reply.strip().strip("`").removeprefix("json"))[name]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        items = None
-    if not isinstance(items, list):
-        left_out[UNREADABLE] += 1
-        return None
-    return [item if isinstance(item, dict) else {} for item in items]

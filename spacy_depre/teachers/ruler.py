@@ -3,11 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import product
-from pathlib import Path
-from typing import Any, Self
+from itertools import islice, product
+from typing import Any
 
-import srsly
 from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 
@@ -18,9 +16,9 @@ from .base import Judgement, Teacher, check_at_least
 from .candidates import sentence_mentions
 from .matching import MAX_COMBINATIONS, Match, Rule, RuleMatcher
 from .paths import APPOSITIONS, CONJUNCTS, SHARING, SUBJECTS, Pattern, compile_example
-from .schema import Definition, Schema, unmark
+from .schema import ROLES, Definition, Schema, unmark
 
-MAX_CONJUNCTS = 100
+OPENING, CLOSING = ("(", "[", "{", "-LRB-", "-LSB-"), (")", "]", "}", "-RRB-", "-RSB-")
 
 
 class RelationRuler(Teacher):
@@ -97,6 +95,7 @@ class RelationRuler(Teacher):
         for span in mentions:
             for i in range(span.start, span.end):
                 covering[i].append(span)
+        brackets = cache(_brackets)
         found: dict[Any, Relation] = {}
         tried: dict[int, int] = defaultdict(int)
         for rule, match in matches:
@@ -109,11 +108,16 @@ class RelationRuler(Teacher):
                 continue
             if SHARING in match and any(t.dep_ in SUBJECTS for t in match[SHARING].children):
                 continue
-            sentence = match["head"].sent.start
-            ends = (_arguments(match, role, covering) for role in ("head", "tail"))
+            sentence = match["head"].sent
+            inside = brackets(sentence)
+            if not rule.in_brackets and any(_is_aside(match[role], inside) for role in ROLES):
+                continue
+            # One more than the budget is enough to tell that it is spent.
+            most = max(self.max_pairs - tried[sentence.start], 0) + 1
+            ends = (islice(_arguments(match, role, covering, inside), most) for role in ROLES)
             for (head, to_head), (tail, to_tail) in product(*ends):
-                tried[sentence] += 1
-                if tried[sentence] > self.max_pairs:
+                tried[sentence.start] += 1
+                if tried[sentence.start] > self.max_pairs:
                     self._say(
                         "budget",
                         f"keeps only the first {self.max_pairs} matched pairs of a sentence. "
@@ -146,10 +150,11 @@ class RelationRuler(Teacher):
         compiled = self.example_patterns()
         for label, definition in self.schema.relations.items():
             for number, pattern in enumerate(definition.patterns):
-                yield Rule(label, f"{label}.patterns[{number}]", pattern)
-            for number in range(len(definition.examples)):
+                yield Rule(label, f"{label}.patterns[{number}]", pattern, in_brackets=True)
+            for number, example in enumerate(definition.examples):
                 name = f"{label}.examples[{number}]"
-                yield from (Rule(label, name, pattern) for pattern in compiled[name])
+                in_brackets = any(bracket in unmark(example).text for bracket in OPENING)
+                yield from (Rule(label, name, each, in_brackets) for each in compiled[name])
 
     def _compile(self, example: str, name: str) -> list[Pattern]:
         text, *places = unmark(example)
@@ -168,29 +173,23 @@ class RelationRuler(Teacher):
         except ValueError as error:
             raise ValueError(f"relations.{name} is {example!r}: {error}. Reword it.") from None
 
-    def from_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> Self:
-        self._compiled = srsly.read_json(Path(path, "examples.json"))
-        super().from_disk(path)
-        self._prepare()
-        return self
-
     def _state(self) -> dict[str, Any]:
-        self._prepare()
+        self.check_ready()
         return super()._state() | {"examples": self._compiled}
 
     def _restore(self, state: dict[str, Any]) -> None:
         self._compiled = state["examples"]
         super()._restore(state)
-        self._prepare()
+        self.check_ready()
 
-    def _prepare(self) -> None:
+    def check_ready(self) -> None:
         """Build the matcher on loading, as strings that are added in a memory zone do not last."""
         _ = self.matcher
 
 
 def _arguments(
-    match: Match, role: str, covering: Mapping[int, list[Span]]
-) -> list[tuple[Span, list[Token]]]:
+    match: Match, role: str, covering: Mapping[int, list[Span]], inside: Mapping[int, Token]
+) -> Iterator[tuple[Span, list[Token]]]:
     """The mentions at a node, in apposition to it, or joined to it, each with the way there.
 
     The conjuncts of a match's topmost token share nothing that hangs on that token.
@@ -198,11 +197,31 @@ def _arguments(
     on_path, start = {token.i for token in match.values()}, match[role]
     hangs = start.head.i != start.i and start.head.i in on_path
     links = APPOSITIONS + CONJUNCTS if hangs else APPOSITIONS
-    found: list[tuple[Span, list[Token]]] = []
     waiting = [[start]]
-    while waiting and len(found) < MAX_CONJUNCTS:
+    while waiting:
         way = waiting.pop()
-        found += [(span, way) for span in covering.get(way[-1].i, ())]
+        yield from ((span, way) for span in covering.get(way[-1].i, ()))
         joined = (t for t in way[-1].children if t.dep_ in links and t.i not in on_path)
-        waiting += [[*way, token] for token in joined]
-    return found
+        waiting += reversed([[*way, token] for token in joined if not _is_aside(token, inside)])
+
+
+def _brackets(sentence: Span) -> dict[int, Token]:
+    """For each token in brackets, by its index, the innermost one that is open."""
+    opened: list[Token] = []
+    inside = {}
+    for token in sentence:
+        if token.text in OPENING:
+            opened.append(token)
+        elif token.text in CLOSING:
+            del opened[-1:]
+        elif opened:
+            inside[token.i] = opened[-1]
+    return inside
+
+
+def _is_aside(token: Token, inside: Mapping[int, Token]) -> bool:
+    """Whether brackets part it from its head, like a citation or a place. "(and B)" is none."""
+    bracket = inside.get(token.i)
+    if bracket is None or inside.get(token.head.i) == bracket:
+        return False
+    return bracket.nbor().pos_ != "CCONJ"

@@ -25,7 +25,9 @@ Pairs = dict[tuple[Span, Span], dict[str, float]]
 
 
 class ZeroShotRelations(Teacher):
-    """The entailment model is loaded at first use, and is not saved with the pipeline."""
+    """The entailment model is loaded at first use. A pipeline saves only its name and commit."""
+
+    extra = "zeroshot"
 
     def __init__(
         self,
@@ -33,6 +35,7 @@ class ZeroShotRelations(Teacher):
         name: str,
         *,
         model: str,
+        revision: str | None,
         precision: str,
         threshold: Threshold,
         multi_label: bool,
@@ -49,7 +52,8 @@ class ZeroShotRelations(Teacher):
             raise ValueError(f"{name}: screen is {screen}. Give a probability from 0 to 1.")
         check_at_least(name, 0, window=window, max_distance=max_distance)
         check_at_least(name, 1, max_pairs=max_pairs)
-        self.model_name, self.precision = model, precision
+        self.model_name, self.revision, self.precision = model, revision, precision
+        self._commit: str | None = None
         self.threshold = check_threshold(threshold, name)
         self.multi_label, self.screen = multi_label, screen
         self.window, self.max_distance, self.max_pairs = window, max_distance, max_pairs
@@ -69,7 +73,26 @@ class ZeroShotRelations(Teacher):
     def entailment(self) -> Model:
         from .entailment import Entailment
 
-        return Entailment(self.model_name, self.precision)
+        loaded = Entailment(self.model_name, self.precision, self._commit or self.revision)
+        self._commit = loaded.revision or self._commit
+        return loaded
+
+    def check_ready(self) -> None:
+        self.entailment([])
+
+    def _state(self) -> dict[str, Any]:
+        from .entailment import downloaded_revision
+
+        commit = self._commit or downloaded_revision(self.model_name, self.revision)
+        model = {"version": 1, "name": self.model_name, "revision": self.revision, "commit": commit}
+        return super()._state() | {"model": model}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        """The commit holds for as long as the config names the same model and revision."""
+        super()._restore(state)
+        model = state.get("model", {})
+        if (model.get("name"), model.get("revision")) == (self.model_name, self.revision):
+            self._commit = model["commit"]
 
     def __getstate__(self) -> dict[str, Any]:
         """A spawned process loads the model for itself."""

@@ -1,6 +1,7 @@
 import json
 import threading
 import time
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -62,7 +63,7 @@ class ChatHandler(BaseHTTPRequestHandler):
         server = self.server
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         server.requests.append((self.path, dict(self.headers), body))
-        reply = server.answer(body["messages"][-1]["content"])
+        reply = server.refuse(body) or server.answer(body["messages"][-1]["content"])
         status, headers = 200, {}
         if isinstance(reply, float):
             time.sleep(reply)
@@ -82,16 +83,33 @@ class ChatHandler(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture
-def server(monkeypatch):
-    """A chat server on loopback. `answer` gives a reply, seconds of silence, or a response."""
-    pytest.importorskip("openai")
+@contextmanager
+def serving():
+    """`answer` gives a reply, seconds of silence, or a response. `refuse` sees the whole body."""
     with ThreadingHTTPServer(("127.0.0.1", 0), ChatHandler) as mock:
-        mock.requests, mock.answer = [], lambda text: {"relations": []}
+        mock.requests, mock.answer, mock.refuse = [], lambda _: {"relations": []}, lambda _: None
         mock.url = f"http://127.0.0.1:{mock.server_port}/v1"
-        monkeypatch.setenv("SPACY_DEPRE_LLM_URL", mock.url)
-        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        monkeypatch.delenv("SPACY_DEPRE_LLM_KEY", raising=False)
         threading.Thread(target=mock.serve_forever, args=(0.01,), daemon=True).start()
         yield mock
         mock.shutdown()
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """A chat server on loopback."""
+    pytest.importorskip("openai")
+    with serving() as mock:
+        monkeypatch.setenv("SPACY_DEPRE_LLM_URL", mock.url)
+        monkeypatch.delenv("SPACY_DEPRE_LLM_KEY", raising=False)
+        yield mock
+
+
+@pytest.fixture
+def proxy(monkeypatch):
+    """A proxy on loopback, which answers by itself."""
+    with serving() as mock:
+        for name in ("http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"):
+            monkeypatch.setenv(name, mock.url.removesuffix("/v1"))
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        yield mock

@@ -1,3 +1,4 @@
+import errno
 import re
 import shlex
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
+from spacy.cli.package import get_meta
 
 from spacy_depre import get_relations
 from spacy_depre.teachers.factories import TEACHERS
@@ -92,3 +94,34 @@ def test_only_a_pipeline_is_replaced_and_only_on_request(depre, tiny):
     chat = ["--component", "llm_relex", "--model", "small", "--mentions", "llm"]
     depre("init-pipeline", "out", *options, "--overwrite", *chat)
     assert spacy.load("out").pipe_names[-3:] == ["llm_relex", "alias_resolver", "fact_qualifier"]
+
+
+GIVEN = ("--parser", "blank:en", "--mentions", "given")
+CHAT = ("--component", "llm_relex", "--model", "small")
+
+
+def test_overwrite_keeps_the_users_files(depre, tiny):
+    depre("init-pipeline", "out", "--schema", "schema.yml", *GIVEN, "--model", tiny)
+    Path("schema.yml").rename("out/schema.yml")
+    Path("out/llm_relex").write_text("notes")
+    again = ("init-pipeline", "out", "--schema", "out/schema.yml", *GIVEN, *CHAT, "--overwrite")
+    assert "out/llm_relex is no part of the earlier pipeline" in depre(*again, status=1)
+    Path("out/llm_relex").rename("out/notes.txt")
+    depre(*again)
+    assert Path("out/schema.yml").read_text() == SCHEMAS[0] and Path("out/notes.txt").exists()
+    assert "llm_relex" in spacy.load("out").pipe_names and not Path("out/zeroshot_relex").exists()
+
+
+def test_a_failed_write_names_the_folder_and_the_remedy(depre, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(spacy.Language, "to_disk", full)
+    output = depre("init-pipeline", "out", "--schema", "general", *GIVEN, *CHAT, status=1)
+    assert "Cannot write out: No space left on device. Make room" in output
+
+
+def test_a_package_requires_the_extra(depre):
+    depre("init-pipeline", "out", "--schema", "general", *GIVEN, *CHAT)
+    [requirement] = get_meta("out", srsly.read_json("out/meta.json"))["requirements"]
+    assert requirement.startswith("spacy_depre[llm]>=")

@@ -1,3 +1,6 @@
+import json
+import pickle
+import socket
 import threading
 
 import pytest
@@ -74,8 +77,6 @@ def test_what_is_meant_for_openai_goes_to_no_other_server(teacher, make, server,
     [
         (0.3, "No reply came in 0.1 seconds"),
         ((429, {}, "{}"), "answered 429"),
-        ((401, {}, f'{{"error": "{KEY} is wrong"}}'), r"\[key\] is wrong.*Check the key"),
-        ((307, {"location": "/elsewhere"}, ""), "answered 307"),
         ((200, {"content-type": "text/html"}, "<html>"), "no chat completion"),
         ((200, {}, '{"choices": []}'), "no chat completion"),
     ],
@@ -83,15 +84,105 @@ def test_what_is_meant_for_openai_goes_to_no_other_server(teacher, make, server,
 def test_a_failed_request_is_an_error(teacher, make, server, monkeypatch, response, message):
     monkeypatch.setenv("SPACY_DEPRE_LLM_KEY", KEY)
     server.answer = lambda text: response
-    with pytest.raises(ConnectionError, match=message):
+    with pytest.raises(ConnectionError, match=message) as error:
         teacher(timeout=0.1 if response == 0.3 else 30.0)(make(TEXT))
-    assert len(server.requests) == 1
+    assert len(server.requests) == 1 and not hasattr(error.value, "stops_run")
 
 
-def test_a_busy_server_is_asked_again(teacher, make, server):
+@pytest.mark.parametrize(
+    ("response", "message"),
+    [
+        ((401, {}, f'{{"error": "{KEY} is wrong"}}'), r"\[key\] is wrong.*Check the key"),
+        ((400, {}, '{"error": "no structured output"}'), "400.*no structured output"),
+        ((404, {}, '{"error": "no such model"}'), "no such model"),
+        ((307, {"location": "/elsewhere"}, ""), "answered 307"),
+    ],
+)
+def test_a_lasting_refusal_stops_the_run(
+    blank, teacher, make, server, monkeypatch, response, message
+):
+    monkeypatch.setenv("SPACY_DEPRE_LLM_KEY", KEY)
+    server.answer, pipe = lambda text: response, teacher(concurrency=1)
+    blank.set_error_handler(lambda *_: None)
+    with pytest.raises(ConnectionError, match=message):
+        pipe.check_ready()
+    assert "Ida" not in str(server.requests)
+    with pytest.raises(ConnectionError, match=message) as error:
+        list(blank.pipe(make(f"n{i}/P joined Orv/O .") for i in range(100)))
+    assert pickle.loads(pickle.dumps(error.value)).stops_run
+    assert len(server.requests) < 50
+
+
+def test_a_text_that_the_server_refuses_fails_alone(blank, teacher, make, server):
+    server.answer = lambda text: (400, {}, '{"error": "too long"}') if "Bo" in text else WORKS
+    teacher(concurrency=1)
+    failed = []
+    blank.set_error_handler(lambda name, pipe, docs, error: failed.append(str(error)))
+    docs = [make(f"{name}/P joined Orv/O .") for name in ("Bo", "Cy")]
+    assert [found(doc) for doc in blank.pipe(docs)] == [["Cy Orv"]]
+    assert len(failed) == 1 and "too long" in failed[0]
+    assert server.requests[-1][2]["reasoning_effort"] == "none"
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "LOCALHOST", "127.1"])
+def test_loopback_never_goes_through_a_proxy(teacher, make, server, proxy, host):
+    pipe = teacher()
+    pipe.connect(server.url.replace("127.0.0.1", host))
+    pipe(make(TEXT))
+    assert (len(server.requests), proxy.requests) == (1, [])
+
+
+def test_another_server_is_reached_through_the_users_proxy(
+    teacher, make, server, proxy, monkeypatch
+):
+    def only_loopback(host, *args, real=socket.getaddrinfo):
+        if host != "127.0.0.1":
+            raise socket.gaierror(host)
+        return real(host, *args)
+
+    monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
+    pipe = teacher()
+    pipe.connect("http://chat.invalid/v1")
+    pipe(make(TEXT))
+    assert [path for path, *_ in proxy.requests] == ["http://chat.invalid/v1/chat/completions"]
+
+
+@pytest.mark.parametrize("path", ["", "/", "/chat/completions"])
+def test_an_address_keeps_its_query(teacher, make, server, path):
+    pipe = teacher(retries=1)
+    pipe.connect(f"{server.url}{path}?api-version=1&a=b%2Fc&a=")
     replies = iter([(429, {"retry-after-ms": "1"}, "{}"), WORKS])
     server.answer = lambda text: next(replies)
-    assert found(teacher(retries=1)(make(TEXT))) == ["Ida Orv"]
+    assert found(pipe(make(TEXT))) == ["Ida Orv"]
+    assert {path for path, *_ in server.requests} == {
+        "/v1/chat/completions?api-version=1&a=b%2Fc&a="
+    }
+
+
+@pytest.mark.parametrize(
+    ("refused", "kept"),
+    [
+        ([], {"max_tokens": 8000, "temperature": 0, "reasoning_effort": "none"}),
+        (["reasoning_effort"], {"max_tokens": 8000, "temperature": 0}),
+        (["max_tokens", "temperature", "reasoning_effort"], {"max_completion_tokens": 8000}),
+    ],
+)
+def test_fields_that_the_server_refuses_are_given_up_once(teacher, make, server, refused, kept):
+    def refuse(body):
+        errors = ({"error": {"message": f"Unsupported: '{name}'"}} for name in refused)
+        return next(
+            ((400, {}, json.dumps(e)) for n, e in zip(refused, errors, strict=True) if n in body),
+            None,
+        )
+
+    server.refuse, server.answer, pipe = refuse, lambda text: WORKS, teacher()
+    assert found(pipe(make(TEXT))) == ["Ida Orv"]
+    pipe(make("Bo/P joined Orv/O ."))
+    assert len(server.requests) == len(refused) + 2
+    sent = server.requests[-1][2]
+    assert {
+        key: sent[key] for key in sent.keys() - {"model", "messages", "response_format"}
+    } == kept
 
 
 def test_requests_run_together_and_one_failure_spares_the_other_docs(blank, teacher, make, server):
@@ -109,11 +200,44 @@ def test_requests_run_together_and_one_failure_spares_the_other_docs(blank, teac
     assert failed == [docs[1]]
 
 
-@pytest.mark.parametrize("reply", ['{"relations": [', "[]", '{"relations": 3}', None, "[" * 9999])
-def test_a_broken_reply_is_counted_and_judges_nothing(teacher, make, server, reply):
+def completion(reason="stop", **message):
+    return 200, {}, json.dumps({"choices": [{"message": message, "finish_reason": reason}]})
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (completion("length", content='{"relations": []}'), "cut off"),
+        (completion("content_filter", content=None), "content_filter"),
+        (completion(content=None, refusal="I cannot."), "refused: I cannot"),
+        (None, "empty or null"),
+        (f"<think>{json.dumps(WORKS)}", "not the JSON"),
+        ('{"relations": 3}', "not the JSON"),
+        ("[" * 9999, "not the JSON"),
+    ],
+    ids=range(7),
+)
+def test_a_broken_reply_fails_its_doc_which_is_asked_again(teacher, make, server, reply, cause):
+    server.answer, pipe = lambda text: reply, teacher()
+    with pytest.raises(ConnectionError, match=cause):
+        pipe(make(TEXT))
+    server.answer = lambda text: WORKS
+    assert found(pipe(make(TEXT))) == ["Ida Orv"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f'<think>Is it {{"relations": []}}? No.</think>\n```json\n{json.dumps(WORKS)}\n```',
+        f"The template opened this thought.</think>{json.dumps(WORKS)}",
+        completion(content="", reasoning_content=json.dumps(WORKS)),
+        completion(content=json.dumps(WORKS), reasoning_content='{"relations": []}'),
+    ],
+    ids=range(4),
+)
+def test_a_thinking_models_answer_is_read(teacher, make, server, reply):
     server.answer = lambda text: reply
-    with pytest.warns(UserWarning, match="not the JSON asked for: 1"):
-        assert list(teacher().judge([make(TEXT)])) == [[]]
+    assert found(teacher()(make(TEXT))) == ["Ida Orv"]
 
 
 def test_the_parts_of_a_reply_that_do_not_fit_are_left_out(teacher, make, server):

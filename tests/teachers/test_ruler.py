@@ -50,6 +50,10 @@ def found(doc):
         (JOINED, "A:1:nsubj joined:1:ROOT firm:1:dobj B:2:appos", ["A B"]),
         (JOINED, "A:1:nsubj left:1:ROOT joined:1:conj B:2:dobj", ["A B"]),
         (JOINED, "A:1:nsubj left:1:ROOT C:3:nsubj joined:1:conj B:3:dobj", ["C B"]),
+        (JOINED, "A:4:nsubj (:0:punct C:0:appos ):0:punct joined:4:ROOT B:4:dobj", ["A B"]),
+        (JOINED, "A:1:nsubj joined:1:ROOT B:1:dobj [:2:punct C:2:conj D:4:conj ]:2:punct", ["A B"]),
+        (JOINED, "(:3:punct A:3:nsubj C:1:conj joined:3:ROOT B:3:dobj ):3:punct", ["A B", "C B"]),
+        (DIRECTOR, "A:0:ROOT (:0:punct director:0:appos of:2:prep B:3:pobj ):0:punct", ["A B"]),
         (DIRECTOR, "A:0:ROOT founder:0:appos director:1:conj of:2:prep B:3:pobj", ["A B"]),
         (DIRECTOR, "A:0:ROOT founder:0:appos director:1:conj of:1:prep B:3:pobj", ["A B"]),
         (DIRECTOR, "A:0:ROOT director:0:appos of:1:prep B:2:pobj C:0:conj", ["A B"]),
@@ -104,6 +108,37 @@ def test_a_table_cannot_flood_it(size, count, reason):
         assert (
             len(found(ruler(compiled(JOINED))(tree(f"joined:0:ROOT {' '.join(cells)}")))) == count
         )
+
+
+def test_a_long_list_is_kept_whole_or_cut_with_a_warning():
+    names = " ".join(f"N{i}:{i + 2}:conj" for i in range(149))
+    doc, pipe = tree(f"{JOINED} {names}"), ruler(compiled(JOINED))
+    assert len(found(pipe(doc))) == 150
+    pipe.max_pairs = 149
+    with pytest.warns(UserWarning, match="first 149"):
+        assert len(found(pipe(doc))) == 149
+
+
+def test_what_is_in_brackets_is_an_argument_only_if_the_example_has_it_so(parser):
+    schema = {
+        "relations": {
+            "USES": {"examples": "[head Ida] uses [tail a hammer]."},
+            "CAUSES": {"examples": "[head Smoke] causes [tail cancer]."},
+            "IN": {"examples": "[head Tessel] ([tail Bergen]) uses Java.", "tail": "Oslo"},
+        }
+    }
+    nlp = spacy.blank("en", vocab=parser.vocab)
+    for name in ("tok2vec", "tagger", "parser", "attribute_ruler", "lemmatizer"):
+        nlp.add_pipe(name, source=parser)
+    names = ["Zelvatin", "Spenlow", "nausea", "Orvane", "Oslo", "Python"]
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": each, "pattern": each} for each in names])
+    nlp.add_pipe("relation_ruler", config={"schema": schema})
+    assert found(nlp("Zelvatin (Spenlow et al., 1995) causes nausea.")) == ["Zelvatin nausea"]
+    relations = get_relations(nlp("Orvane (Oslo) uses Python."))
+    assert {(each.head.text, each.label, each.tail.text) for each in relations} == {
+        ("Orvane", "USES", "Python"),
+        ("Orvane", "IN", "Oslo"),
+    }
 
 
 def test_it_needs_a_parse(make):

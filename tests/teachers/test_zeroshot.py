@@ -1,5 +1,6 @@
 import math
 import pickle
+import shutil
 import warnings
 from itertools import combinations
 
@@ -190,3 +191,28 @@ def test_the_schema_is_saved_inside_the_pipeline(blank, make, tiny, tmp_path):
     from_bytes = spacy.util.load_model_from_config(blank.config).from_bytes(blank.to_bytes())
     for nlp in (spacy.load(tmp_path / "saved"), from_bytes, pickle.loads(pickle.dumps(blank))):
         assert found(nlp(make("A/P B/O ."))) == wanted != []
+
+
+def test_a_saved_pipeline_keeps_its_models_commit(blank, make, tiny, tmp_path, monkeypatch):
+    from huggingface_hub import constants
+
+    def publish(commit):
+        shutil.copytree(tiny, repository / "snapshots" / commit)
+        (repository / "refs" / "main").write_text(commit)
+        return repository / "snapshots" / commit
+
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    repository = tmp_path / "models--fictional--model"
+    (repository / "refs").mkdir(parents=True)
+    publish("a" * 40)
+    config = {"schema": SCHEMA, "model": "fictional/model", "threshold": 0.0}
+    blank.add_pipe("zeroshot_relex", config=config)
+    blank.to_disk(tmp_path / "saved")
+    wanted = found(blank(make("A/P B/O .")))
+
+    updated = publish("b" * 40) / "config.json"
+    updated.write_text(updated.read_text().replace("neutral", "entailment").replace("ENT", "x"))
+    assert found(spacy.load(tmp_path / "saved")(make("A/P B/O ."))) == wanted
+    latest = spacy.load(tmp_path / "saved", config={"components.zeroshot_relex.revision": "main"})
+    assert found(latest(make("A/P B/O ."))) != wanted
