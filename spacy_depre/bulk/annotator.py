@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,11 @@ from spacy.pipeline import Lemmatizer
 from spacy.tokens import Doc
 
 from ..annotations import get_info, register_extensions, to_record
-from ..pipeline.interfaces import extractor_names, undeclared_names
+from ..annotations.info import note_symmetric
+from ..inputs.raw import RawDocument
+from ..pipeline.interfaces import extractor_names, symmetric_labels, undeclared_names
 from .docs import GivenMentions, make_doc
-from .items import OutputLine, RawDocument, failure, success
+from .items import OUTAGE, OutputLine, RunStopped, failure, success
 
 # A memory zone turns the tokenizer's cache off, so the first strings, which include the
 # commonest words, are let in for good.
@@ -31,7 +33,7 @@ class Annotator:
     """A callable for Ray Data's `map_batches`, which loads the pipeline `model` once.
 
     `code` is a Python file that registers custom components, and `gpu_id` is -1 for the CPU.
-    With `facts`, `alias_resolver` and `fact_qualifier` are added to the pipeline.
+    With `facts`, the pipeline gets the components that resolve names and qualify facts.
     """
 
     def __init__(
@@ -54,6 +56,9 @@ class Annotator:
             from ..facts.factories import add_fact_pipes
 
             add_fact_pipes(self._nlp)
+        self._symmetric = symmetric_labels(self._nlp)
+        self._is_ready = False
+        self._outages: dict[Any, ConnectionError] = {}
         self._string_limit = len(self._nlp.vocab.strings) + KEPT_STRINGS
 
     def __call__(self, batch: Mapping[str, Sequence[Any]]) -> dict[str, list[str]]:
@@ -73,46 +78,78 @@ class Annotator:
     def annotate(self, items: Sequence[RawDocument]) -> list[OutputLine]:
         """One result for each item, in order. This is what `apply` calls, and is not public."""
         self._choose_device()
+        self._get_ready()
         with self._forgetting():
-            results = {}
-            docs = {}
+            results, docs, converted = {}, {}, {}
             for i, item in enumerate(items):
                 try:
-                    docs[i] = make_doc(self._nlp, item)
+                    converted[i] = item.converted()
+                    docs[i] = make_doc(self._nlp, converted[i])
                 except Exception as error:
                     results[i] = failure(item, _reason(error))
-            results |= dict(zip(docs, self._together(list(docs.values())), strict=False))
+            done = self._together([items[i] for i in docs], list(docs.values()))
+            results |= dict(zip(docs, done, strict=False))
             # The culprit is unknown, and the Docs are half annotated: redo each by itself.
-            results |= {i: self._alone(items[i]) for i in docs if i not in results}
+            results |= {i: self._alone(converted[i]) for i in docs if i not in results}
             return [results[i]._replace(warning=self._warning) for i in range(len(items))]
+
+    def _get_ready(self) -> None:
+        """Have the teachers show that they can answer, and hear of each Doc that gets no answer."""
+        for _, pipe in () if self._is_ready else self._nlp.pipeline:
+            if hasattr(pipe, "check_ready"):
+                try:
+                    pipe.check_ready()
+                except (ValueError, OSError, ImportError) as error:
+                    raise RunStopped(str(error)) from error
+                if hasattr(pipe, "set_error_handler"):
+                    pipe.set_error_handler(self._note_outage)
+        self._is_ready = True
+
+    def _note_outage(self, name: str, pipe: Any, docs: list[Doc], error: Exception) -> None:
+        """An error handler that drops the Doc, so that its batch need not be asked again."""
+        _stop_if_fatal(error)
+        if not isinstance(error, ConnectionError):
+            raise error
+        self._outages |= {get_info(doc).id: error for doc in docs}
 
     def _choose_device(self) -> None:
         """Each thread has its own choice, and Ray calls on another than the one that built this."""
         if self._gpu_id >= 0:
             spacy.require_gpu(self._gpu_id)
 
-    def _together(self, docs: list[Doc]) -> list[OutputLine]:
-        """The results up to the first Doc on which a component fails."""
+    def _together(self, items: list[RawDocument], docs: list[Doc]) -> list[OutputLine]:
+        """The results up to the first Doc on which a component raises an error."""
         results: list[OutputLine] = []
-        given = [(get_info(doc).id, doc.text, GivenMentions(doc)) for doc in docs]
-        with suppress(Exception):
-            done = self._nlp.pipe(docs, batch_size=max(len(docs), 1))
-            for (name, text, mentions), doc in zip(given, done, strict=False):
-                # An error handler may swallow the error, and drop its Doc from the stream.
-                if doc is not docs[len(results)] and (get_info(doc).id, doc.text) != (name, text):
-                    break
-                results.append(success(to_record(mentions.joined_with_found(doc))))
+        try:
+            results.extend(self._pipe(items, docs))
+        except Exception as error:
+            _stop_if_fatal(error)
         return results
 
     def _alone(self, item: RawDocument) -> OutputLine:
         try:
-            mentions = GivenMentions(doc := make_doc(self._nlp, item))
             # Calling the pipeline would report a component's KeyError as a missing `initialize`.
-            for done in self._nlp.pipe([doc]):
-                return success(to_record(mentions.joined_with_found(done)))
-            return failure(item, DROPPED)
+            return next(self._pipe([item], [make_doc(self._nlp, item)]), failure(item, DROPPED))
         except Exception as error:
+            _stop_if_fatal(error)
             return failure(item, _reason(error))
+
+    def _pipe(self, items: list[RawDocument], docs: list[Doc]) -> Iterator[OutputLine]:
+        """It ends early at a Doc that another error handler than ours has dropped."""
+        self._outages.clear()
+        given = [(get_info(doc).id, doc.text, GivenMentions(doc)) for doc in docs]
+        stream = self._nlp.pipe(docs, batch_size=max(len(docs), 1))
+        done = None
+        for item, doc, (name, text, mentions) in zip(items, docs, given, strict=True):
+            done = next(stream, None) if done is None else done
+            if done is doc or (done is not None and (get_info(done).id, done.text) == (name, text)):
+                note_symmetric(done, "apply", self._symmetric)
+                yield success(to_record(mentions.joined_with_found(done)))
+                done = None
+            elif name in self._outages:
+                yield failure(item, _reason(self._outages[name]))
+            else:
+                return
 
     @contextmanager
     def _forgetting(self) -> Iterator[None]:
@@ -132,8 +169,16 @@ def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, numpy.ndarray | numpy.generic) else str(value)
 
 
+def _stop_if_fatal(error: Exception) -> None:
+    if isinstance(error, RunStopped) or getattr(error, "stops_run", False):
+        raise RunStopped(str(error)) from error
+
+
 def _reason(error: Exception) -> str:
+    if isinstance(error, ConnectionError):
+        return f"{OUTAGE}{error}"
     if isinstance(error, UnicodeEncodeError):
         half = error.object[error.start]
         return f"It contains {half!r}, which is half of a surrogate pair. Remove or complete it."
-    return str(error) if type(error) is ValueError else f"{type(error).__name__}: {error}"
+    is_ours = type(error).__module__.startswith("spacy_depre.") or type(error) is ValueError
+    return str(error) if is_ours else f"{type(error).__name__}: {error}"

@@ -1,10 +1,7 @@
 """An item as the Doc that a pipeline reads: tokens and mentions, but no answers."""
 
-import json
-import re
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span
@@ -12,17 +9,13 @@ from spacy.tokens import Doc, DocBin, Span
 from ..annotations import SPANS_KEY, from_record, get_info, set_events, set_info, set_relations
 from ..annotations.judged import Judged, store_judged
 from ..annotations.tokens import token_offsets
-from .items import RawDocument
-
-_ANSWERS = ("relations", "events", "judged", "judged_regions", "symmetric")
-# What reading leaves of bytes that are not UTF-8, and of the zero bytes of UTF-16.
-_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+from ..inputs.raw import Json, RawDocument
 
 
 def make_doc(nlp: Language, item: RawDocument) -> Doc:
-    if item.kind == "unreadable":
-        raise ValueError(item.data)
-    doc = _from_docbin(nlp, item.data) if item.kind == "docbin" else _from_line(nlp, item)
+    doc = (
+        _from_docbin(nlp, item.data) if item.kind == "docbin" else _from_record(nlp, item.record())
+    )
     info = get_info(doc)
     doc_id = (item.place or None) if info.id is None else info.id
     set_info(doc, replace(info, id=doc_id, symmetric=()))
@@ -60,34 +53,13 @@ def _from_docbin(nlp: Language, data: bytes) -> Doc:
     return doc
 
 
-def _from_line(nlp: Language, item: RawDocument) -> Doc:
-    if bad := _NOT_TEXT.search(item.data):
-        raise ValueError(
-            f"Character {bad.start() + 1} is the byte {ord(bad[0]) & 0xFF:#04x}, which is not "
-            f"UTF-8 text. Save the file as UTF-8."
-        )
-    record = _parse(item.data) if item.kind == "json" else {"text": item.data}
-    record = {key: value for key, value in record.items() if key not in _ANSWERS}
+def _from_record(nlp: Language, record: Json) -> Doc:
     if isinstance(text := record.get("text"), str):
         _check_length(nlp, text)
         # Left to itself, `from_record` would use a stock tokenizer, whose vocabulary only grows.
         if record.get("tokens") is None:
             record["tokens"] = token_offsets(nlp.make_doc(text))
     return from_record(nlp.vocab, record)
-
-
-def _parse(line: str) -> dict[str, Any]:
-    remedy = 'Give one object a line, such as {"text": "..."}.'
-    try:
-        # Python writes a missing value as NaN, which is not JSON.
-        record = json.loads(line, parse_constant=lambda _: None)
-    except json.JSONDecodeError as error:
-        raise ValueError(f"Not JSON: {error.msg}, column {error.colno}. {remedy}") from error
-    except RecursionError as error:
-        raise ValueError("The JSON is nested too deeply. Flatten it.") from error
-    if not isinstance(record, dict):
-        raise ValueError(f"{line[:40]!r} is not a JSON object. {remedy}")
-    return record
 
 
 def _check_length(nlp: Language, text: str) -> None:

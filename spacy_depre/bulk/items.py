@@ -1,26 +1,23 @@
-"""What travels to a worker, and what comes back."""
+"""The batches that travel to a worker, and the lines that come back."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
+
+from ..inputs.raw import RawDocument
 
 # Bounds a batch's memory where documents are long.
 MAX_BATCH_SIZE = 500_000
 
 KILLS_WORKER = "The worker died on this document, perhaps for want of memory. Try it in parts."
+# Begins the reason of a document that failed for want of an answer, and is tried again.
+OUTAGE = "ConnectionError: "
 
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
-class RawDocument(NamedTuple):
-    """One document, not yet parsed. `place` is its id unless it has its own.
-
-    `data` is plain text, a line of JSON, a DocBin's bytes, or why it could not be read.
-    """
-
-    place: str
-    kind: Literal["text", "json", "docbin", "unreadable"]
-    data: Any
+class RunStopped(ValueError):
+    """No document can succeed, as when a server refuses the key."""
 
 
 class OutputLine(NamedTuple):
@@ -33,6 +30,10 @@ class OutputLine(NamedTuple):
     failed: bool = False
     warning: str = ""
 
+    @property
+    def is_outage(self) -> bool:
+        return self.failed and json.loads(self.line)["reason"].startswith(OUTAGE)
+
 
 def success(record: dict[str, Any]) -> OutputLine:
     line = json.dumps(record, ensure_ascii=False, allow_nan=False)
@@ -44,7 +45,7 @@ def success(record: dict[str, Any]) -> OutputLine:
 
 
 def failure(item: RawDocument, reason: str) -> OutputLine:
-    error = {"version": 1, "place": item.place, "id": _own_id(item), "reason": reason}
+    error = {"version": 1, "place": item.place, "id": item.own_id, "reason": reason}
     return OutputLine(json.dumps(error), failed=True)
 
 
@@ -56,17 +57,9 @@ def batches(
     length = 0
     for count, item in enumerate(items, 1):
         batch.append(item)
-        length += len(item.data)
+        length += item.size
         if len(batch) >= size(count - len(batch)) or length >= MAX_BATCH_SIZE:
             yield batch
             batch, length = [], 0
     if batch:
         yield batch
-
-
-def _own_id(item: RawDocument) -> str | int | None:
-    try:
-        found = json.loads(item.data)["id"] if item.kind == "json" else None
-    except (ValueError, TypeError, KeyError, RecursionError):
-        return None
-    return found if isinstance(found, str | int) else None

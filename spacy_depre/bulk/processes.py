@@ -18,7 +18,8 @@ from typing import Any
 
 import torch
 
-from .items import KILLS_WORKER, OutputLine, RawDocument, failure
+from ..inputs.raw import RawDocument
+from .items import KILLS_WORKER, OutputLine, RunStopped, failure
 from .job import Job
 
 
@@ -67,6 +68,7 @@ class _WorkerProcess:
         self._job = job
         self._process: BaseProcess | None = None
         self._closed = False
+        self._stopped_by: RunStopped | None = None
         self._lock = threading.Lock()
 
     def annotate(self, batch: list[RawDocument]) -> list[OutputLine]:
@@ -82,6 +84,8 @@ class _WorkerProcess:
         self._stop()
 
     def _attempt(self, batch: list[RawDocument]) -> list[OutputLine] | None:
+        if self._stopped_by:
+            raise self._stopped_by
         if self._process is None and not (self._start() or self._start()):
             raise ChildProcessError(
                 "A worker died twice while it loaded the pipeline, perhaps for want of memory. "
@@ -100,20 +104,20 @@ class _WorkerProcess:
                 process = context.Process(target=_serve, args=(far_end,))
                 process.start()
             self._process = process
-        loaded = self._ask(self._job)
-        if isinstance(loaded, str):
-            self._stop()
-            raise ValueError(loaded)
-        return bool(loaded)
+        return bool(self._ask(self._job))
 
     def _ask(self, message: Any) -> Any:
         """The worker's answer, or None if it died."""
         try:
             self._pipe.send(message)
-            return self._pipe.recv()
+            answer = self._pipe.recv()
         except (EOFError, OSError):
             self._stop()
             return None
+        if isinstance(answer, RunStopped):
+            self._stopped_by = answer
+            raise answer
+        return answer
 
     def _stop(self) -> None:
         with self._lock:
@@ -132,11 +136,14 @@ def _serve(pipe: Connection) -> None:
         try:
             annotator = job.annotator()
         except Exception as error:
-            pipe.send(f"Cannot load {job.model}: {error}")
+            pipe.send(RunStopped(f"Cannot load {job.model}: {error}"))
             return
         pipe.send(True)
         while True:
-            pipe.send(annotator.annotate(pipe.recv()))
+            try:
+                pipe.send(annotator.annotate(pipe.recv()))
+            except RunStopped as error:
+                pipe.send(error)
     except (EOFError, ConnectionError):
         return  # The parent is gone.
 

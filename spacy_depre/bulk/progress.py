@@ -41,7 +41,9 @@ class Progress:
         self._after_first_batch: tuple[float, int] | None = None
 
     def start(self, done: int) -> None:
+        self.close()
         self._skipped = self._done = done
+        self._after_first_batch = None
         self._started = time.monotonic()
         self._next_line = self._started + FIRST_LINE_SECONDS
         if sys.stderr.isatty():

@@ -5,9 +5,11 @@ in a single process, and Arrow never has to find one type for all their metadata
 """
 
 import logging
+import os
 import pickle
 from collections.abc import Generator, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import pyarrow
@@ -15,7 +17,8 @@ import ray
 import torch
 from ray.data.block import BlockMetadata
 
-from .items import KILLS_WORKER, OutputLine, RawDocument, failure
+from ..inputs.raw import RawDocument
+from .items import KILLS_WORKER, OutputLine, RunStopped, failure
 from .job import Job
 
 # How far reading may run ahead of writing.
@@ -47,7 +50,10 @@ def on_ray(
     )
     try:
         for table in dataset.iter_batches(batch_size=None, batch_format="pyarrow"):
-            yield from _unpack(table)
+            for results in _unpack(table):
+                if isinstance(results, RunStopped):
+                    raise results
+                yield results
     except ray.exceptions.RayError as error:
         raise ChildProcessError(
             f"Ray gave up: {error}\nRemove the cause, then run the command again with --resume."
@@ -59,7 +65,7 @@ class _Batches(ray.data.Datasource):
 
     def __init__(self, job: Job, skip: int) -> None:
         super().__init__()
-        self._job, self._skip = job, skip
+        self._job, self._skip, self._folder = job, skip, Path.cwd()
 
     @property
     def supports_distributed_reads(self) -> bool:
@@ -73,6 +79,8 @@ class _Batches(ray.data.Datasource):
         return [ray.data.ReadTask(self._read, unknown)]
 
     def _read(self) -> Iterator[pyarrow.Table]:
+        # The inputs' paths must stay as they were given, since they become ids.
+        os.chdir(self._folder)
         return map(_pack, self._job.batches(self._skip))
 
 
@@ -84,14 +92,20 @@ class _Worker:
 
     def __call__(self, table: pyarrow.Table) -> Iterator[pyarrow.Table]:
         for batch in _unpack(table):
-            key = (batch[0].place, "batch")
-            # Twice is no accident: find the document that does it.
-            if ray.get(self._ledger.begin.remote(key)) < 2:
-                results = self._annotator.annotate(batch)
-            else:
-                results = [self._alone(item) for item in batch]
-            ray.get(self._ledger.end.remote(key))
-            yield _pack(results)
+            try:
+                yield _pack(self._annotate(batch))
+            except RunStopped as error:
+                yield _pack(error)
+
+    def _annotate(self, batch: list[RawDocument]) -> list[OutputLine]:
+        key = (batch[0].place, "batch")
+        # Twice is no accident: find the document that does it.
+        if ray.get(self._ledger.begin.remote(key)) < 2:
+            results = self._annotator.annotate(batch)
+        else:
+            results = [self._alone(item) for item in batch]
+        ray.get(self._ledger.end.remote(key))
+        return results
 
     def _alone(self, item: RawDocument) -> OutputLine:
         key = (item.place, "item")
@@ -121,9 +135,9 @@ def _ledger() -> Any:
     return ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1)(Ledger).remote()
 
 
-def _pack(batch: list[Any]) -> pyarrow.Table:
+def _pack(batch: Any) -> pyarrow.Table:
     return pyarrow.table({"batch": [pickle.dumps(batch)]})
 
 
-def _unpack(table: pyarrow.Table) -> Iterator[list[Any]]:
+def _unpack(table: pyarrow.Table) -> Iterator[Any]:
     return (pickle.loads(row["batch"]) for row in table.to_pylist())

@@ -24,6 +24,32 @@ Code = Annotated[
     ),
 ]
 
+# The options of every command that runs a pipeline over documents.
+Lines = Annotated[
+    bool, typer.Option("--lines", help="Each line of a text file is a document, not each file.")
+]
+TextColumn = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The column or JSON key of the texts. By default, `text`."),
+]
+IdColumn = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The column or JSON key of the ids. By default, `id`."),
+]
+GpuId = Annotated[int, typer.Option("--gpu-id", "-g", min=-1, help="A GPU, or -1 for none.")]
+BatchSize = Annotated[
+    int, typer.Option("--batch-size", "-b", min=1, help="The most documents in a batch.")
+]
+Ray = Annotated[bool, typer.Option("--ray", help="Run on Ray Data, on this machine.")]
+RayAddress = Annotated[str | None, typer.Option(help="Run on the Ray cluster at this address.")]
+
+# The exit status of a run that is finished, but for some documents.
+SOME_FAILED = 3
+
+
+def warn(message: str) -> None:
+    typer.secho(f"⚠ {message}", fg="yellow", err=True)
+
 
 def import_code(path: Path | None) -> None:
     if path is not None:

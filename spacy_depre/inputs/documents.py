@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from . import parquet
 from .archives import is_archive
 from .file import InputFile
 from .json_values import json_values
-from .listing import Skip, as_paths, ignore, walk_files
+from .listing import Skip, SkippedFiles, as_paths, ignore, walk_files
 from .raw import Json, RawDocument, find_column, parse_object
 from .results import open_docbin
 from .sheets import WORKBOOKS, Sheet, find_header, read_sheets, row_fault
@@ -43,7 +43,7 @@ class MissingColumn(ValueError):
 
 @dataclass(frozen=True)
 class DocumentSource:
-    """Files, folders and archives, but nothing in the folder `without`.
+    """Files, folders and archives, but not the files and folders `without`.
 
     With `lines`, each line of a text file is a document. The columns are those of a table, or
     the keys of JSON objects, that hold the text and the id. All others become metadata.
@@ -53,7 +53,7 @@ class DocumentSource:
     lines: bool = False
     text_column: str | None = None
     id_column: str | None = None
-    without: Path | None = None
+    without: Sequence[Path] = ()
 
     def check(self) -> None:
         """Refuse an input in which nothing can be read as asked."""
@@ -104,8 +104,17 @@ class DocumentSource:
             yield from self._read(file, lambda missing: skip(missing.kind, missing.name))
 
     def count(self, skip: Skip = ignore) -> int:
-        """How many items there are."""
         return sum(1 for _ in self.items(skip))
+
+    def skipped(self) -> list[str]:
+        """A warning for each kind of thing that is not read. Few documents are read to tell."""
+        skip = SkippedFiles()
+        for file in self.files(skip):
+            if file.suffix in WITH_COLUMNS:
+                items = self._read(file, lambda missing: skip(missing.kind, missing.name))
+                for _ in items if file.suffix in WORKBOOKS else islice(items, 1):
+                    pass
+        return skip.messages()
 
     def _read(
         self, file: InputFile, missing: Callable[[MissingColumn], None]

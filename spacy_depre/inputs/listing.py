@@ -55,9 +55,9 @@ def ignore(kind: str, name: str) -> None:
 
 
 def walk_files(
-    paths: Paths, skip: Skip = ignore, *, without: Path | None = None
+    paths: Paths, skip: Skip = ignore, *, without: Sequence[Path] = ()
 ) -> Iterator[InputFile]:
-    """The files at `paths`, but none in the folder `without`, in the same order in every run.
+    """The files at `paths`, but for those `without`, in the same order in every run.
 
     A member of an archive must be read before the next file is taken. A damaged archive is
     given as a file, which raises a ValueError when it is opened.
@@ -111,7 +111,7 @@ def list_files(
     return [files[name] for name in sorted(files)]
 
 
-def walk_folder(root: Path, skip: Skip = ignore, without: Path | None = None) -> Iterator[Path]:
+def walk_folder(root: Path, skip: Skip = ignore, without: Sequence[Path] = ()) -> Iterator[Path]:
     """The files at or under `root` that are not hidden: a folder's own, and then its folders'.
 
     Links to folders are followed last, and only to folders that were not yet read.
@@ -121,16 +121,17 @@ def walk_folder(root: Path, skip: Skip = ignore, without: Path | None = None) ->
         return
     folders, seen = [root], set(root.resolve().parents)
     links: list[Path] = []
+    unwanted = {path.resolve() for path in without}
     while folders or links:
         folder = (folders or links).pop()
-        if without and folder.resolve() == without.resolve():
-            continue
-        if folder.resolve() in seen:
+        if (place := folder.resolve()) in seen:
             skip(REPEATED_FOLDER, str(folder))
             continue
-        seen.add(folder.resolve())
+        seen.add(place)
         inner = []
         for name in sorted(entry.name for entry in folder.iterdir() if not _hidden(entry.name)):
+            if place / name in unwanted:
+                continue
             if (entry := folder / name).is_file():
                 yield entry
             elif entry.is_dir():

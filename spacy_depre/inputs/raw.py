@@ -46,6 +46,12 @@ class RawDocument(NamedTuple):
                 return _as_record(parse_object(self.data)).get("id")
         return None
 
+    def converted(self) -> "RawDocument":
+        """The same document, in a form that is quick to read again."""
+        if self.kind != "file":
+            return self
+        return RawDocument(self.place, "json", json.dumps(self.record()))
+
     def record(self) -> Json:
         """The text, id, metadata and given mentions, but no answers. A ValueError says why not.
 

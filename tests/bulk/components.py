@@ -8,6 +8,7 @@ from pathlib import Path
 
 import torch
 from spacy.language import Language
+from spacy.util import raise_error
 
 from spacy_depre import Relation, get_relations, set_relations
 
@@ -39,5 +40,48 @@ def link(doc):
     return doc
 
 
+class Refused(ValueError):
+    stops_run = True
+
+
+class Teacher:
+    """Its "server" is a folder: it logs each text in `asked`, and obeys the files beside that.
+
+    `down` and `refuse` hold a word of the texts that fail, for an outage or for good.
+    """
+
+    def __init__(self, nlp, name):
+        self.name, self.handler = name, raise_error
+
+    def set_error_handler(self, handler):
+        self.handler = handler
+
+    def check_ready(self):
+        if self.says("unready", "key"):
+            raise ValueError("The server refuses the key.")
+
+    def says(self, order, text):
+        path = Path(os.environ["TEACHER_SERVER"], order)
+        return path.exists() and path.read_text() in text
+
+    def __call__(self, doc):
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs, batch_size=1):
+        for doc in docs:
+            with Path(os.environ["TEACHER_SERVER"], "asked").open("a") as log:
+                print(doc.text, file=log)
+            if self.says("refuse", doc.text):
+                raise Refused("The server knows no such model.")
+            try:
+                if self.says("down", doc.text):
+                    raise ConnectionRefusedError("The server is down.")
+            except ConnectionError as error:
+                self.handler(self.name, self, [doc], error)
+            else:
+                yield doc
+
+
 if not Language.has_factory("test_linker"):
+    Language.factory("test_teacher", func=lambda nlp, name: Teacher(nlp, name))
     Language.factory("test_linker", func=make_linker)

@@ -24,6 +24,37 @@ def model(tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="session")
+def teacher(model, tmp_path_factory):
+    nlp = spacy.load(model)
+    nlp.add_pipe("test_teacher")
+    nlp.to_disk(path := tmp_path_factory.mktemp("teacher"))
+    return path
+
+
+class Server:
+    """The folder that `components.Teacher` obeys."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def set(self, **orders):
+        """Replace all orders, and forget what was asked."""
+        for path in self.folder.iterdir():
+            path.unlink()
+        for name, word in ({"asked": ""} | orders).items():
+            (self.folder / name).write_text(word)
+
+    def asked(self):
+        return (self.folder / "asked").read_text().splitlines()
+
+
+@pytest.fixture
+def server(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("TEACHER_SERVER", str(folder := tmp_path_factory.mktemp("server")))
+    return Server(folder)
+
+
 class Run:
     """`apply` from one input to one output."""
 

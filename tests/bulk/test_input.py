@@ -1,16 +1,13 @@
 import gzip
-import json
 
 import pytest
 import spacy
-from hypothesis import given
-from hypothesis import strategies as st
 
 from spacy_depre import Event, Relation, set_events, set_judged, set_relations
 from spacy_depre.annotations import DocInfo, set_info, set_mentions
 from spacy_depre.annotations.docbin import write_docs
-from spacy_depre.bulk import source
-from spacy_depre.bulk.items import RawDocument, batches
+from spacy_depre.bulk.items import batches
+from spacy_depre.inputs.raw import RawDocument
 
 ANN, BO = {"start": 0, "end": 3, "label": "PER"}, {"start": 8, "end": 10, "label": "PER"}
 
@@ -75,9 +72,9 @@ def test_folder_is_read_by_name_and_other_files_are_reported(run, tmp_path):
     (run.input / "b.TXT").write_bytes(b"\xef\xbb\xbfone\r\n\r\ntwo\r\n")
     (run.input / "a.jsonl.gz").write_bytes(gzip.compress(b'\n{"text": "zipped"}\r\n'))
     (run.input / "sub" / "c.txt").write_text("three")
-    (run.input / "scan.pdf").write_text("x")
+    (run.input / "scan.png").write_text("x")
     (run.input / ".DS_Store").write_text("x")
-    assert "not read: 1, such as" in run()
+    assert "Not read: 1 × file of another kind, such as" in run()
     assert [(r["id"], r["text"]) for r in run.records()] == [
         ("a.jsonl.gz:2", "zipped"),
         ("b.TXT", "one\n\ntwo\n"),
@@ -116,37 +113,29 @@ def test_damaged_files_are_reported_and_the_run_goes_on(run, tmp_path):
     run.input.mkdir()
     (run.input / "a.jsonl.gz").write_bytes(gzip.compress(b'{"text": "x"}')[:-12])
     (run.input / "b.spacy").write_text("junk")
-    (run.input / "c.txt").write_text("café", encoding="latin-1")
-    (run.input / "d.txt").write_text("cafe", encoding="utf-16-le")
+    (run.input / "c.txt").write_bytes("Zoë\n".encode() + b"caf\xe9")
+    (run.input / "d.txt").write_bytes(bytes(range(256)))
     (run.input / "e.txt").write_text("fine")
     run(status=3)
     assert [r["id"] for r in run.records()] == ["e.txt"]
     assert [f["place"] for f in run.failures()] == ["a.jsonl.gz", "b.spacy", "c.txt", "d.txt"]
-    assert "Character 4 is the byte 0xe9" in run.failures()[2]["reason"]
-    assert source.DocumentSource(run.input).count() == 5
-
-
-def test_an_endless_line_is_one_failure(run, monkeypatch):
-    monkeypatch.setattr(source, "MAX_RECORD_LENGTH", 20)
-    run.give({"text": "a" * 100}, {"text": "b"})
-    run(status=3)
-    assert [r["id"] for r in run.records()] == ["in.jsonl:2"]
-    assert [f["place"] for f in run.failures()] == ["in.jsonl:1"]
+    assert "Character 8 is the byte 0xe9" in run.failures()[2]["reason"]
 
 
 @pytest.mark.parametrize("name", ["table.csv", "array.json"])
 def test_other_formats_are_not_taken_for_plain_text(run, tmp_path, name):
     run.input = tmp_path / name
-    run.input.write_text("[]")
+    run.input.write_text('[{"name": "x"}]')
     assert "nothing to read" in run(status=1)
 
 
-@given(st.lists(st.text()), st.sampled_from(["\n", "\r\n", "\n \n"]), st.booleans())
-def test_jsonl_lines_survive_any_way_of_saving(tmp_path_factory, texts, ending, bom):
-    path = tmp_path_factory.getbasetemp() / "property.jsonl"
-    lines = [json.dumps({"text": text}, ensure_ascii=False) for text in texts]
-    path.write_bytes(ending.join(lines).encode("utf-8-sig" if bom else "utf-8"))
-    assert [item.data for item in source.DocumentSource(path).items()] == lines
+def test_several_inputs_and_a_forgotten_output(run, tmp_path, depre):
+    files = [tmp_path / name for name in ("a.txt", "b.txt", "c.txt")]
+    for file in files:
+        file.write_text(f"Acme in {file.name}")
+    assert "last of your inputs" in depre("apply", run.model, *files, "--overwrite", status=1)
+    depre("apply", run.model, *files, run.output)
+    assert [record["text"] for record in run.records()] == [f"Acme in {f.name}" for f in files]
 
 
 def test_long_documents_make_smaller_batches():

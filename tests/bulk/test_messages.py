@@ -9,7 +9,7 @@ from spacy.util import ignore_error
 
 from spacy_depre.annotations import set_mentions
 from spacy_depre.annotations.docbin import write_docs
-from spacy_depre.bulk import Annotator, annotator, pace, progress
+from spacy_depre.bulk import Annotator, annotator, job, progress
 from spacy_depre.bulk.items import success
 from spacy_depre.bulk.progress import Progress
 
@@ -66,7 +66,7 @@ def test_a_slow_run_shows_the_time_left_and_keeps_its_batches_small(run, monkeyp
         return annotate(self, items)
 
     monkeypatch.setattr(Annotator, "annotate", slowly)
-    for module in (pace, progress):
+    for module in (job, progress):
         monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: clock[0]))
     run.give(*[{"text": "Acme"}] * 40)
     output = run()

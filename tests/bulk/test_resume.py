@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from spacy_depre.bulk import journal
 from spacy_depre.bulk.items import OutputLine
-from spacy_depre.bulk.journal import Journal
-from spacy_depre.bulk.state import State
+from spacy_depre.bulk.journal import Journal, State
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -45,7 +44,7 @@ def test_any_stops_and_torn_tails_leave_each_line_once(tmp_path_factory, failed,
         assert lines == [result.line for result in results if result.failed == flag]
 
 
-def test_a_full_disk_leaves_whole_lines_and_can_be_resumed(run):
+def test_a_full_disk_leaves_whole_lines_and_can_be_resumed(run, tmp_path):
     resource = pytest.importorskip("resource")
     run.give_many(100)
     run("-b", 4, status=3)
@@ -53,10 +52,14 @@ def test_a_full_disk_leaves_whole_lines_and_can_be_resumed(run):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (len(whole[0]) // 2, limits[1]))
     try:
-        message = run("-b", 4, "--overwrite", status=1)
+        assert "--resume" in run("-b", 4, "--overwrite", status=1)
+        assert run.written() == whole
+        for path in tmp_path.glob("out.*"):
+            path.unlink()
+        Journal(run.output).successor.remove()
+        assert "--resume" in run("-b", 4, status=1)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert "--resume" in message
     part = run.output.read_bytes()
     assert part.endswith(b"\n") and whole[0].startswith(part) and part != whole[0]
     run("-b", 4, "--resume", status=3)

@@ -29,7 +29,7 @@ def test_a_table_gives_a_document_for_each_row(run, tmp_path, name, separator):
 
 def test_a_bad_row_costs_only_itself(run, tmp_path):
     run.input = tmp_path / "a.csv"
-    run.input.write_bytes(b'text\nAcme, Globex\n"Open\ncaf\xe9\n"Fine, too"\n')
+    run.input.write_bytes(b'text\nAcm\xc3\xa9, Globex\n"Open\ncaf\xe9\n"Fine, too"\n')
     run(status=3)
     assert [record["text"] for record in run.records()] == ["Fine, too"]
     reasons = [(failure["place"], failure["reason"]) for failure in run.failures()]
@@ -53,15 +53,3 @@ def test_a_folder_of_parquet(run, tmp_path):
         ("a[1].parquet:2", 8),
         ("b.parquet", None),
     ]
-
-
-def test_a_table_among_texts_is_read_only_if_its_column_is_named(run, tmp_path):
-    (folder := tmp_path / "texts").mkdir()
-    (folder / "a.txt").write_text("Acme")
-    (folder / "index.csv").write_text("text\nGlobex\n")
-    (folder / "linked").symlink_to(tmp_path)
-    run.input = folder
-    assert "not read: 2, such as" in run()
-    assert len(run.records()) == 1
-    run("--text-column", "text", "--overwrite")
-    assert len(run.records()) == 2
