@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from marked import NLP, marked
 from spacy.tokens import Doc, DocBin
 
-from spacy_depre import Relation, from_record, to_dataframe, to_record
+from spacy_depre import Relation, from_record, to_record
 from spacy_depre.annotations import all_mentions, get_info
 from spacy_depre.annotations.clusters import get_clusters
+from spacy_depre.export import to_dataframe
 
 
 def resolver(**config):
