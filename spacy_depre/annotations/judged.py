@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -12,7 +12,7 @@ from spacy.tokens import Doc, Span
 from .mentions import all_mentions
 from .relations import get_relations
 from .soft import is_soft
-from .storage import Anchor, offsets, pack_span, read_rows, unpack_span, whole, write_rows
+from .storage import Anchor, Row, offsets, pack_span, read_rows, unpack_span, whole, write_rows
 
 # The labels that something was judged for. None stands for all.
 Labels = frozenset[str] | None
@@ -23,16 +23,19 @@ class Judged:
     """Inside `regions`, only `tuples` were judged, and every tuple within one of `passages`.
 
     A tuple comes with whether it is directed, and `labels` has what each was judged for.
-    There is one region, the whole text, unless Docs were joined.
+    There is one region, the whole text, unless Docs were joined. `by_passage` says that the data
+    is judged in passages, which stays true of a piece that has none.
     """
 
     regions: tuple[Anchor, ...]
     tuples: tuple[tuple[tuple[Span, ...], bool], ...]
     labels: tuple[Labels, ...] = ()
     passages: tuple[tuple[Span, Labels], ...] = ()
+    by_passage: bool = False
 
     def __post_init__(self) -> None:
         vars(self)["labels"] = self.labels or (None,) * len(self.tuples)
+        vars(self)["by_passage"] = self.by_passage or bool(self.passages)
 
     @property
     def by_label(self) -> bool:
@@ -58,6 +61,13 @@ class Judged:
             if before and reaches[before - 1] >= max(end for _, end in args):
                 found.append(labels)
         return joined_labels(found)
+
+    def trigger_labels(self, place: Anchor) -> Labels:
+        """The event labels that the words at these offsets were judged for.
+
+        Tuples say nothing of events, so those count as judged unless the data has passages.
+        """
+        return self.labels_of([place]) if self.by_passage else None
 
     def cut(self, piece: Span, doc: Doc) -> "Judged":
         """What was judged inside `piece`, on `doc`, which is that piece as a Doc of its own."""
@@ -86,6 +96,7 @@ class Judged:
                 for span, labels in self.passages
                 if span.start < piece.end and piece.start < span.end
             ),
+            self.by_passage,
         )
 
     @cached_property
@@ -154,6 +165,7 @@ def add_judged(
             old.tuples + new.tuples,
             old.labels + new.labels,
             old.passages + new.passages,
+            old.by_passage,
         )
     store_judged(doc, new)
 
@@ -176,7 +188,7 @@ def store_judged(doc: Doc, judged: Judged) -> None:
         passages.append((offsets(span), (pack_span(plain, doc, span.start_char), _packed(labels))))
     write_rows(doc, "judged", rows)
     write_rows(doc, "judged_passages", passages)
-    write_rows(doc, "judged_regions", [(region, ()) for region in judged.regions])
+    write_rows(doc, "judged_regions", [(region, (judged.by_passage,)) for region in judged.regions])
 
 
 def get_judged(doc: Doc) -> Judged | None:
@@ -198,7 +210,8 @@ def get_judged(doc: Doc) -> Judged | None:
         for packed, names in rows
         if (span := unpack_span(packed, doc, origin))
     ]
-    return Judged(regions, tuple(tuples), tuple(labels), tuple(passages))
+    by_passage = any(any(row) for _, rows in _region_rows(doc) for row in rows)
+    return Judged(regions, tuple(tuples), tuple(labels), tuple(passages), by_passage)
 
 
 def set_partial_mentions(doc: Doc, partial: bool | None) -> None:
@@ -255,12 +268,19 @@ def _packed(labels: Labels) -> tuple[str, ...] | None:
 
 
 def _regions(doc: Doc) -> tuple[Anchor, ...]:
-    """`Span.as_doc` copies regions that reach past the cut, so clip them and join overlaps."""
+    """With those that overlap joined."""
     regions: list[Anchor] = []
-    for (start, end), _ in read_rows(doc, "judged_regions"):
-        low, high = max(start, 0), min(end, whole(doc)[1])
+    for (low, high), _ in _region_rows(doc):
         if regions and low < regions[-1][1]:
             regions[-1] = (regions[-1][0], max(high, regions[-1][1]))
-        elif low < high or not len(doc):
+        else:
             regions.append((low, high))
     return tuple(regions)
+
+
+def _region_rows(doc: Doc) -> Iterator[tuple[Anchor, Sequence[Row]]]:
+    """`Span.as_doc` copies regions that reach past the cut, so clip them."""
+    for (start, end), rows in read_rows(doc, "judged_regions"):
+        low, high = max(start, 0), min(end, whole(doc)[1])
+        if low < high or not len(doc):
+            yield (low, high), rows

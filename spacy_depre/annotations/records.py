@@ -43,7 +43,7 @@ def to_record(doc: Doc, *, tokens: bool = False) -> Json:
             judged_record(args, directed, labels)
             for (args, directed), labels in zip(judged.tuples, judged.labels, strict=True)
         ]
-        if judged.passages:
+        if judged.by_passage:
             record["judged_passages"] = [
                 {"start": span.start_char, "end": span.end_char, **_labels(labels)}
                 for span, labels in judged.passages

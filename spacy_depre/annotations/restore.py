@@ -105,7 +105,8 @@ def annotate(doc: Doc, record: Record, parser: str | None = None) -> None:
         )
         regions = tuple(record.judged_regions or [whole(doc)])
         labels = tuple(label_set(each.labels) for each in record.judged or ())
-        store_judged(doc, Judged(regions, tuple(tuples), labels, passages))
+        by_passage = record.judged_passages is not None
+        store_judged(doc, Judged(regions, tuple(tuples), labels, passages, by_passage))
     set_partial_mentions(doc, record.partial_mentions)
     set_anaphors(doc, map(maker.anaphor, record.anaphors or ()))
     if record.clusters is not None:

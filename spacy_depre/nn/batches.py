@@ -26,6 +26,7 @@ class Sizes:
     roles: int = 0
     attrs: int = 0
     span_length: int = 0
+    details: int = 0
 
 
 class Bags(NamedTuple):
@@ -105,6 +106,21 @@ class SentenceBatch(NamedTuple):
     mentions: Bags
     types: Tensor
     links: Links
+
+
+class DetailBatch(NamedTuple):
+    """A segment for each of Q relations, and the C spans in them that may be details.
+
+    links: [2N], to each token from its relation's head, and then to each from its tail.
+    tokens: [C, 3], each span's root, first and last token. lengths: [C], a bucket.
+    types: [C], for a mention.
+    """
+
+    text: TokenInputs
+    links: Links
+    tokens: Tensor
+    lengths: Tensor
+    types: Tensor
 
 
 class Edges(NamedTuple):

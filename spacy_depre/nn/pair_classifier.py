@@ -7,7 +7,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from .batches import Pairs, SentenceBatch, Sizes
+from .batches import DetailBatch, Pairs, SentenceBatch, Sizes
+from .detail_scorer import DetailScorer
 from .links import LinkEncoder
 from .pooling import pool_bags
 from .tokens import Dropout, TokenEncoder, TokenSettings, embedding, pad
@@ -119,6 +120,9 @@ class PairClassifier(nn.Module):
         if self.local:
             self.classify_local = feed_forward(self.local.width, head.width, 2 * sizes.labels)
         self.attrs = feed_forward(width, head.width, sizes.attrs) if sizes.attrs else None
+        if sizes.details:
+            token_width = self.tokens.input_width + self.tokens.width
+            self.details = DetailScorer(token_width, sizes, reads_paths=bool(head.path_width))
 
     def forward(self, batch: SentenceBatch) -> tuple[Tensor, Tensor, PairStates]:
         inputs, states = self.tokens(batch.text)
@@ -132,3 +136,7 @@ class PairClassifier(nn.Module):
         if self.local:
             logits.append(self.classify_local(self.local(inputs, batch)))
         return torch.stack(logits).unflatten(-1, (-1, 2)).mT.flatten(1, 2), attrs, found
+
+    def score_details(self, batch: DetailBatch) -> Tensor:
+        """Logits [C, D]. Few pairs are related, so reading their sentences again costs little."""
+        return self.details(torch.cat(self.tokens(batch.text), -1), batch)

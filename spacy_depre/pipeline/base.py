@@ -16,17 +16,21 @@ from spacy.vocab import Vocab
 from thinc.api import Optimizer, set_dropout_rate
 
 from ..annotations import get_mentions, register_extensions
-from ..graph.ragged import Floats
+from ..annotations.anaphors import Anaphor, get_anaphors
+from ..graph.phrases import PHRASE
+from ..graph.ragged import Floats, Ints
 from ..ml.adapter import Adapter, Encoded, Tree, build_network, is_built
 from ..ml.doc_arrays import DocArrays, Symbols
 from ..nn.losses import deferred_backward
 from .instances import GoldDoc, InstanceCache, gold_doc, vector_rows
 from .mentions import TypeWatch, likeliest_mentions, mention_scores
+from .probabilities import Candidates, named_labels
 from .saved_files import check_saved_files
 from .thresholds import Threshold, check_threshold
 
 # Components of version 1 were trained on tokens of white space, and go on reading them.
-FORMAT_VERSION = 2
+# Version 3 added details, anaphors and phrases to the inventories.
+FORMAT_VERSION = 3
 WORDS_PER_BATCH = 20_000
 
 TrainingInstance = TypeVar("TrainingInstance")
@@ -163,6 +167,7 @@ class NetworkPipe(TrainablePipe, Generic[TrainingInstance]):
                 for seen, attr in ((tags, "TAG"), (arcs, "DEP")):
                     seen.update(np.unique(annotated.doc.to_array(attr)).tolist())
                 types.update(span.label_ for span in annotated.mentions)
+                types.update(each.span.label_ for each in annotated.anaphors)
                 yield annotated
 
         inventory = self._fit_inventory(gold_docs())
@@ -305,8 +310,21 @@ class ExtractionPipe(NetworkPipe[TrainingInstance]):
             )
         return kept
 
+    def _useful_anaphors(self, doc: Doc, *, learned: bool) -> list[Anaphor]:
+        """A model that `learned` from none gets only those that are linked and fit an argument."""
+        anaphors = get_anaphors(doc)
+        if learned or not anaphors:
+            return anaphors
+        types = self.argument_types
+        return [
+            each
+            for each in anaphors
+            if each.is_linked and self.type_map.get(each.span.label_, each.span.label_) in types
+        ]
+
     def _check_types(self, mentions: Iterable[Sequence[Span]]) -> None:
-        watch = self._types = self._types or TypeWatch(self.argument_types, self.type_map)
+        self._types = self._types or TypeWatch(self.argument_types - {PHRASE}, self.type_map)
+        watch = self._types
         if watch.mismatch([span for spans in mentions for span in spans], self.symbols.types):
             self._warn_once(
                 f"{self.name} learned arguments of the types {sorted(watch.learned)}, but has been "
@@ -317,6 +335,18 @@ class ExtractionPipe(NetworkPipe[TrainingInstance]):
     def _confidence(self, doc: Doc, mentions: Sequence[Span]) -> Floats:
         """For each mention, the factor by which a finder's doubt lowers the score of a finding."""
         return mention_scores(doc, self.spans_key, mentions) ** self.mention_weight
+
+
+def named_words(arrays: DocArrays, candidates: Candidates, labels: Sequence[str]) -> Ints:
+    """[n, 3], the first word, the end and each label that is asked of candidates of one span."""
+    asked = sorted(
+        (start + origin, end + origin, labels.index(label))
+        for origin, own in zip(arrays.doc_edges.tolist(), candidates, strict=False)
+        for start, end, label in named_labels(own, labels)
+    )
+    table = np.array(asked, dtype=np.int64).reshape(-1, 3)
+    table[:, :2] = arrays.to_words(table[:, :2])
+    return table[table[:, 0] < table[:, 1]]
 
 
 def batches(docs: Iterable[Doc], size: int) -> Iterator[list[Doc]]:

@@ -10,6 +10,8 @@ import torch
 from spacy.tokens import Doc, Span
 from torch import Tensor
 
+from ..annotations.anaphors import Anaphor, get_anaphors
+from ..annotations.storage import offsets
 from ..graph.ragged import Bools, Ints, budgeted, parts_of, shifted, start_indices
 from ..ml.adapter import Encoded
 from ..ml.doc_arrays import DocArrays
@@ -18,8 +20,12 @@ from ..ml.tuples import nearest_tuples
 from ..nn.batches import Tuples
 from ..nn.losses import deferred_backward
 from ..nn.tuple_classifier import DocumentStates
-from .entities import Entities
+from .entities import Entities, EntityIndex, Grouper, gold_relations
+from .instances import GoldDoc
+from .probabilities import Candidate
+from .readings import Reading, new_spans
 from .relation_decoding import Support
+from .relation_inventory import GoldRelation
 from .relations import BatchLogits, RelationCandidates, RelationPipe
 
 TOKENS_PER_BATCH = 4_000
@@ -31,10 +37,42 @@ LEAST_PAIRS, PAIRS_PER_WORD = 5_000, 10
 
 
 class DocumentRelationPipe(RelationPipe):
-    between_entities = True
+    by_sentence = False
 
-    def _group(self, doc: Doc, mentions: list[Span]) -> Entities:
-        entities = super()._group(doc, mentions)
+    def __init__(self, *args: Any, entities: Grouper, **settings: Any) -> None:
+        self.entities = entities
+        super().__init__(*args, **settings)
+
+    def _readings(
+        self, doc: Doc, mentions: list[Span], named: Sequence[Candidate] | None
+    ) -> list[Reading]:
+        """Tuples compete, so all are scored whichever are `named`. A model that was trained
+        without anaphors reads none: it relates entities, and has all of them without."""
+        anaphors = get_anaphors(doc) if self.inventory.anaphors else []
+        spans = (span for each in named or () for span in each.spans)
+        added = new_spans([*mentions, *(each.span for each in anaphors)], spans) if named else []
+        return [Reading(self._group(doc, [*mentions, *added], anaphors))]
+
+    def _gold_reading(self, annotated: GoldDoc) -> Reading:
+        return Reading(self._group(annotated.doc, annotated.mentions, annotated.anaphors))
+
+    def _learnable(self, annotated: GoldDoc, entities: Entities) -> list[GoldRelation]:
+        relations = gold_relations(annotated, entities)
+        if any(relation.details for relation in relations):
+            self._warn_once(
+                f"{self.name} learns the relations without their details. To learn those too, "
+                f"train a sentence model, such as eawgcn_relex."
+            )
+        return [relation._replace(details=()) for relation in relations]
+
+    def _group(self, doc: Doc, mentions: list[Span], anaphors: Sequence[Anaphor]) -> Entities:
+        """The entities, and each one's mentions, in text order."""
+        entities = [list(spans) for spans in self.entities(doc, mentions) if spans]
+        if anaphors:
+            entities = _with_anaphors(doc, entities, anaphors)
+        entities = sorted(
+            (sorted(spans, key=offsets) for spans in entities), key=lambda spans: offsets(spans[0])
+        )
         if len(entities) <= MAX_ENTITIES:
             return entities
         self._warn_once(
@@ -45,9 +83,9 @@ class DocumentRelationPipe(RelationPipe):
         return [entities[i] for i in np.sort(most)]
 
     def _candidates_in_parts(
-        self, docs: list[Doc], grouped: list[Entities]
+        self, docs: list[Doc], readings: Sequence[Reading]
     ) -> list[RelationCandidates]:
-        return [self._candidates([doc], [own]) for doc, own in zip(docs, grouped, strict=True)]
+        return [self._candidates([doc], [own]) for doc, own in zip(docs, readings, strict=True)]
 
     def _tuples(self, arrays: DocArrays, sizes: Ints) -> tuple[Ints, DocumentGraph | None]:
         width, budget = max(self.inventory.arities()), self.max_candidates
@@ -111,6 +149,18 @@ class DocumentRelationPipe(RelationPipe):
                     logits = network.compete(logits, documents.segments.tensor(rivals))
                     explain = partial(_support, documents, batch, logits, each, states.shares)
                     yield BatchLogits(own_rows[run], logits[None], attrs, {}, explain)
+
+
+def _with_anaphors(doc: Doc, entities: Entities, anaphors: Sequence[Anaphor]) -> Entities:
+    """An anaphor joins its antecedent's entity. A country's demonyms are an entity of their own."""
+    index, countries = EntityIndex(doc, entities), defaultdict(list)
+    for each in anaphors:
+        if each.name:
+            countries[each.name].append(each.span)
+        elif each.antecedent and not index.at(each.span):
+            for number, _ in index.at(each.antecedent)[:1]:
+                entities[number].append(each.span)
+    return [*entities, *countries.values()]
 
 
 def _runs(documents: Documents, tuples: Ints) -> Iterator[tuple[slice, Ints]]:

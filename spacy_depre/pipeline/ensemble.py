@@ -14,9 +14,10 @@ from spacy.training import Example
 from ..scoring.relations import score_relations
 from .base import batches
 from .config_names import to_config
+from .probabilities import FLOOR, Candidates, Probabilities
 from .relation_decoding import RelationDecoder, Scores
 from .relation_inventory import RelationInventory
-from .relations import RelationPipe, write_relations
+from .relations import RelationPipe, relation_probabilities, write_relations
 from .thresholds import (
     DEFAULT,
     OTHERS,
@@ -84,6 +85,10 @@ class RelationEnsemble(Pipe):
         return self.members[0].type_map
 
     @property
+    def by_sentence(self) -> bool:
+        return self.members[0].by_sentence
+
+    @property
     def needs_parse(self) -> bool:
         return any(member.needs_parse for member in self.members)
 
@@ -105,12 +110,19 @@ class RelationEnsemble(Pipe):
             else:
                 yield from docs
 
-    def predict(self, docs: Iterable[Doc], *, floor: float | None = None) -> list[Scores]:
-        """A relation's evidence is that of the first member that would have found it."""
+    def predict(
+        self, docs: Iterable[Doc], *, floor: float | None = None, **options: Any
+    ) -> list[Scores]:
+        """A relation's evidence and details are those of the first member that would find it."""
         docs = list(docs)
         floor = float(self.decoder.thresholds.min()) if floor is None else floor
-        by_member = [member.predict(docs, floor=floor) for member in self.members]
+        by_member = [member.predict(docs, floor=floor, **options) for member in self.members]
         return [self._average(scores) for scores in zip(*by_member, strict=True)]
+
+    def probabilities(
+        self, docs: Iterable[Doc], candidates: Candidates | None = None, *, floor: float = FLOOR
+    ) -> list[Probabilities]:
+        return relation_probabilities(self, list(docs), candidates, floor)
 
     def _average(self, by_member: Sequence[Scores]) -> Scores:
         first = by_member[0]

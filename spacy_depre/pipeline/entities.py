@@ -1,31 +1,33 @@
 """Mentions grouped into entities, and gold relations in terms of those."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import product
 
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ..annotations import Judged, get_relations
+from ..annotations import Relation, get_judged, get_relations
+from ..annotations.judged import joined_labels
 from ..annotations.soft import is_soft
 from ..annotations.storage import offsets
 from ..facts.merging import DisjointSets, entity_key, name_without_spaces
+from ..graph.phrases import PHRASE
 from ..graph.ragged import Bools, Ints
 from ..scoring.relations import mentions_of
 from .instances import GoldDoc, project
-from .relation_inventory import GoldRelation
+from .relation_inventory import GoldDetail, GoldRelation
 
 Entities = list[list[Span]]
 Grouper = Callable[[Doc, list[Span]], Entities]
 
 
-def single_mentions(doc: Doc, mentions: list[Span]) -> Entities:
-    """Each place in the text is its own entity, under its first label."""
-    places: dict[tuple[int, int], list[Span]] = {}
+def distinct_mentions(mentions: Iterable[Span]) -> list[Span]:
+    """Each place in the text once, under its first label."""
+    places: dict[tuple[int, int], Span] = {}
     for span in mentions:
-        places.setdefault((span.start, span.end), [span])
+        places.setdefault((span.start, span.end), span)
     return list(places.values())
 
 
@@ -64,20 +66,52 @@ def _grouped(mentions: Iterable[Span], key: Callable[[Span], Hashable]) -> Entit
     return [list(spans.values()) for spans in groups.values()]
 
 
+class EntityIndex:
+    """Finds the `entities` of `doc` that Spans of its text stand for."""
+
+    def __init__(self, doc: Doc, entities: Entities) -> None:
+        self.doc = doc
+        self.mentions: dict[tuple[int, int], list[tuple[int, Span]]] = defaultdict(list)
+        self.phrases: dict[int, Span] = {}
+        for number, spans in enumerate(entities):
+            for span in spans:
+                self.mentions[span.start, span.end].append((number, span))
+                if span.label_ == PHRASE:
+                    self.phrases.update(dict.fromkeys(range(span.start, span.end), span))
+
+    def at(self, span: Span) -> list[tuple[int, Span]]:
+        """The mentions in the place of `span`, each after its entity's number.
+
+        Where several are, those with its id and its type are meant. A phrase that was marked with
+        other edges is known by its root.
+        """
+        own = project(span, self.doc)
+        if own and own.label_ == PHRASE and (own.start, own.end) not in self.mentions:
+            own = self.phrases.get(own.root.i)
+        found = self.mentions.get((own.start, own.end), []) if own else []
+        found = [each for each in found if each[1].kb_id == span.kb_id] or found
+        return [each for each in found if each[1].label == span.label] or found
+
+    def tuples(self, arguments: Iterable[Sequence[Span]]) -> list[tuple[int, ...]]:
+        """The tuples of distinct entities for `arguments`, each of which lists its mentions."""
+        numbers = (sorted({n for span in spans for n, _ in self.at(span)}) for spans in arguments)
+        return [found for found in product(*numbers) if len(set(found)) == len(found)]
+
+
 def gold_relations(annotated: GoldDoc, entities: Entities) -> list[GoldRelation]:
     """One for each tuple of entities that a gold relation's arguments stand for."""
-    index: dict[tuple[tuple[int, int], str | None], set[int]] = defaultdict(set)
-    for number, spans in enumerate(entities):
-        for span in spans:
-            index[offsets(span), span.kb_id_].add(number)
-            index[offsets(span), None].add(number)
+    index, soft = EntityIndex(annotated.doc, entities), is_soft(annotated.reference)
+    sentences = np.cumsum(annotated.doc.to_array("SENT_START") == 1)
 
-    def find(spans: Sequence[Span]) -> list[int]:
-        places = [offsets(own) for span in spans if (own := project(span, annotated.doc))]
-        linked = (index.get((at, spans[0].kb_id_)) or index.get((at, None), ()) for at in places)
-        return sorted({number for numbers in linked for number in numbers})
+    def details(relation: Relation, found: Sequence[int]) -> Iterator[GoldDetail]:
+        last = max(entities[number][0].start for number in found)
+        for name, span in relation.details.items():
+            mentions = [mention for _, mention in index.at(span)]
+            if own := mentions[0] if mentions else project(span, annotated.doc):
+                apart = int(sentences[own.start] - sentences[last])
+                score = relation.detail_scores[name] if soft else 1.0
+                yield GoldDetail(name, own.start, own.end, own.label_, bool(mentions), apart, score)
 
-    soft = is_soft(annotated.reference)
     return [
         GoldRelation(
             relation.label,
@@ -87,31 +121,31 @@ def gold_relations(annotated: GoldDoc, entities: Entities) -> list[GoldRelation]
             relation.score if soft else 1.0,
             # A teacher's attributes come from rules, or name the pattern that matched.
             () if soft or relation.source else tuple(relation.attrs.items()),
+            tuple(details(relation, found)),
         )
         for relation in get_relations(annotated.reference)
-        for found in product(*map(find, mentions_of(relation)))
-        if len(set(found)) == len(found)
+        for found in index.tuples(mentions_of(relation))
     ]
 
 
-def judged_rows(
-    judged: Judged | None, annotated: GoldDoc, entities: Entities, tuples: Ints
+def judged_labels(
+    annotated: GoldDoc, entities: Entities, tuples: Ints, labels: Sequence[str]
 ) -> Bools:
-    """Which `tuples` of entities have mentions that were judged in that order."""
+    """[R, L], which `labels` each of the `tuples` of entities was judged for, in that order."""
+    judged = get_judged(annotated.reference)
     if judged is None:
-        return np.ones(len(tuples), dtype=bool)
+        return np.ones((len(tuples), len(labels)), dtype=bool)
     # A judged span may have grown to the edges of other tokens.
-    marked = {
-        offsets(own): offsets(span)
-        for spans, _ in judged.tuples
-        for span in spans
-        if (own := project(span, annotated.doc))
-    }
-    places = [[marked.get(offsets(span), offsets(span)) for span in spans] for spans in entities]
-    return np.array(
-        [
-            any(map(judged.covers, product(*(places[n] for n in row if n >= 0))))
-            for row in tuples.tolist()
-        ],
-        dtype=bool,
-    )
+    index, marked = EntityIndex(annotated.doc, entities), defaultdict(set)
+    for span in {span for spans, _ in judged.tuples for span in spans}:
+        for number, _ in index.at(span):
+            marked[number].add(offsets(span))
+    places = [marked[n].union(map(offsets, spans)) for n, spans in enumerate(entities)]
+
+    @cache
+    def mask(names: frozenset[str] | None) -> list[bool]:
+        return [names is None or label in names for label in labels]
+
+    rows = (product(*(places[n] for n in row if n >= 0)) for row in tuples.tolist())
+    masks = [mask(joined_labels(map(judged.labels_of, own))) for own in rows]
+    return np.array(masks, dtype=bool).reshape(len(tuples), len(labels))

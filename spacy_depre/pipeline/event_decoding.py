@@ -1,6 +1,7 @@
 """From typed triggers and their arguments to events."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import product
 from math import prod
@@ -9,6 +10,8 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc, Span
 
 from ..annotations import Argument, Event
+from ..annotations.anaphors import Anaphor
+from ..annotations.storage import offsets
 from .event_inventory import EventInventory
 
 # Past this many events on one trigger, its arguments stay together in one.
@@ -69,6 +72,22 @@ def decode_events(
         return built[trigger]
 
     return [event for trigger in triggers for event in events(trigger)]
+
+
+def fill_open_roles(
+    triggers: list[Trigger], again: list[Trigger], anaphors: Iterable[Anaphor]
+) -> list[Trigger]:
+    """Give `triggers` the anaphors that they had when read `again`, in the roles that they lack."""
+    places = {offsets(each.span) for each in anaphors}
+    fillers = {(each.start, each.end, each.label): each.fillers for each in again}
+    for trigger in triggers:
+        filled = {filler.role for filler in trigger.fillers}
+        trigger.fillers += [
+            filler
+            for filler in fillers.get((trigger.start, trigger.end, trigger.label), ())
+            if filler.role not in filled and filler.span and offsets(filler.span) in places
+        ]
+    return triggers
 
 
 def _groups(by_role: dict[str, list[Argument]], splits: list[str]) -> list[list[Argument]]:

@@ -33,6 +33,7 @@ class EventInventory:
     with_arguments: the labels that nearly always had some.
     span_length: of proposed spans, or 0 for none.
     multi_label, multi_role: some trigger had several labels; some argument had several roles.
+    anaphors: the data had those among its mentions.
     """
 
     labels: list[str] = field(default_factory=list)
@@ -45,6 +46,7 @@ class EventInventory:
     span_length: int = 0
     multi_label: bool = False
     multi_role: bool = False
+    anaphors: bool = False
 
     def role_table(self, type_ids: Mapping[str, int]) -> RoleTable:
         """A label that was added without data may take any role."""
@@ -90,12 +92,15 @@ class EventStatistics:
         self.bare: Counter[str] = Counter()
         self.attrs = [list(pair) for pair in known.attrs]
         self.multi_label, self.multi_role = known.multi_label, known.multi_role
+        self.anaphors = known.anaphors
         self.apart: Counter[tuple[str, str]] = Counter()
         self.lengths: list[int] = []
         self.arguments = self.outside = 0
 
     def add(self, annotated: GoldDoc) -> None:
-        types = {offsets(span): span.label_ for span in reversed(annotated.mentions)}
+        mentions = [*annotated.mentions, *(each.span for each in annotated.anaphors)]
+        types = {offsets(span): span.label_ for span in reversed(mentions)}
+        self.anaphors |= bool(annotated.anaphors)
         sentences = np.cumsum(annotated.reference.to_array("SENT_START") == 1)
         triggers = defaultdict(list)
         for event in confident_events(annotated.reference):
@@ -165,6 +170,7 @@ class EventStatistics:
             max(min(length, MAX_SPAN_LENGTH), known.span_length),
             self.multi_label,
             self.multi_role,
+            self.anaphors,
         )
 
     def _splits(self, label: str, role: str) -> bool:

@@ -26,7 +26,8 @@ class Structures(NamedTuple):
 
 
 class NetworkPredictions:
-    """Probabilities of `labels` [N, L], `joins` [N] and `spans` [N, K]. -1 rules an option out.
+    """Probabilities of `labels` [N, L], `joins` [N] and `spans` [N, K]. -1 rules an option out,
+    but not in `label_scores`.
 
     A trigger that reaches `floor` has its arguments scored, even below its threshold.
     """
@@ -44,6 +45,8 @@ class NetworkPredictions:
         self.floor = 1.0 if network.judge is None else LIKELY_TRIGGER
         self.tokens = network.encode(batch.text)
         self.labels = best_options(self.tokens.labels, None, multi_label, argmax)
+        every = probabilities(self.tokens.labels, None, multi_label=multi_label, argmax=argmax)
+        self.label_scores = every.cpu().numpy()
         self.joins = best_options(self.tokens.joins, None, True)[:, 0]
         self.spans = self.tokens.spans.float().sigmoid().cpu().numpy()
 
@@ -68,7 +71,7 @@ class OraclePredictions:
 
     def __init__(self, targets: Targets) -> None:
         self.targets = targets
-        self.labels = 2 * targets.labels - 1
+        self.labels, self.label_scores = 2 * targets.labels - 1, targets.labels
         self.joins = targets.joins[:, 0].astype(np.float32)
         self.spans = targets.spans
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..annotations import get_events
+from ..annotations import get_events, get_judged
 from ..annotations.soft import is_soft
+from ..annotations.storage import offsets
 from ..graph.ragged import Bools, Floats, Ints, ranges, start_indices
 from ..ml.doc_arrays import DocArrays
 from ..ml.events import ArgumentCandidates
@@ -22,6 +23,7 @@ class GoldEvents:
     triggers: [U, 3], start, end and label. attrs: [U, A].
     arguments: [G, 5], start, end, the nested event's label or -1, the role, and the trigger's row.
     trigger_scores: [U], argument_scores: [G]. They are 1, or a teacher's probabilities.
+    judged: [N, L], the labels for which each word is known to be a trigger or none.
     """
 
     arrays: DocArrays
@@ -30,6 +32,7 @@ class GoldEvents:
     arguments: Ints
     trigger_scores: Floats
     argument_scores: Floats
+    judged: Bools
 
     @classmethod
     def of(cls, annotated: GoldDoc, arrays: DocArrays, inventory: EventInventory) -> "GoldEvents":
@@ -63,7 +66,9 @@ class GoldEvents:
             starts, ends = arrays.to_words(table[:, :2]).T
             table[:, 0], table[:, 1] = starts, np.maximum(ends, starts + 1)
         targets = (np.array([*each.values()], dtype=np.float32) for each in (scores, arguments))
-        return cls(arrays, triggers, attrs, fillers, *targets)
+        return cls(
+            arrays, triggers, attrs, fillers, *targets, _judged(annotated, arrays, inventory.labels)
+        )
 
     @classmethod
     def join(cls, golds: Sequence["GoldEvents"]) -> "GoldEvents":
@@ -77,7 +82,18 @@ class GoldEvents:
             np.concatenate([gold.arguments + (t, t, 0, 0, r) for gold, t, r in shifted]),
             np.concatenate([gold.trigger_scores for gold in golds]),
             np.concatenate([gold.argument_scores for gold in golds]),
+            np.concatenate([gold.judged for gold in golds]),
         )
+
+
+def _judged(annotated: GoldDoc, arrays: DocArrays, labels: Sequence[str]) -> Bools:
+    judged = get_judged(annotated.reference)
+    if judged is None:
+        return np.ones((len(arrays), len(labels)), dtype=bool)
+    words = (annotated.doc[i : i + 1] for i in arrays.tokens.tolist())
+    names = [judged.trigger_labels(offsets(word)) for word in words]
+    masks = {own: [own is None or label in own for label in labels] for own in set(names)}
+    return np.array([masks[own] for own in names], dtype=bool).reshape(len(arrays), len(labels))
 
 
 def _table(rows: Sequence[tuple[int, ...]], width: int) -> Ints:
@@ -97,6 +113,7 @@ class Targets:
         owners, tokens = ranges(*places.T)
         self.labels = np.zeros((size, len(inventory.labels)), dtype=np.float32)
         np.maximum.at(self.labels, (tokens, self.triggers[owners, 2]), self.trigger_scores[owners])
+        self.judged = gold.judged[batch.words] | (self.labels > 0)
         self.joins = np.zeros((size, 1), dtype=bool)
         self.joins[ranges(places[:, 0] + 1, places[:, 1])[1]] = True
 

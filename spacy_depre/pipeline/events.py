@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -14,6 +14,9 @@ from spacy.util import logger
 from torch import Tensor
 
 from ..annotations import get_events, set_events
+from ..annotations.anaphors import Anaphor, get_anaphors
+from ..annotations.storage import offsets
+from ..graph.ragged import Floats
 from ..ml.adapter import Encoded
 from ..ml.doc_arrays import DocArrays
 from ..ml.events import (
@@ -28,16 +31,31 @@ from ..ml.events import (
 from ..ml.segments import SegmentBatch
 from ..nn.losses import cross_entropy
 from .attrs import likely_attrs
-from .base import ExtractionPipe
-from .entities import single_mentions
-from .event_decoding import Filler, Trigger, decode_events
+from .base import ExtractionPipe, named_words
+from .entities import distinct_mentions
+from .event_decoding import Filler, Trigger, decode_events, fill_open_roles
 from .event_inventory import EventInventory, EventStatistics, confident_events
 from .event_predictions import NetworkPredictions, OraclePredictions, best_options
 from .event_targets import GoldEvents, Targets
 from .instances import GoldDoc
+from .probabilities import FLOOR, Candidates, Probabilities, check_candidates
 from .thresholds import check_threshold, label_thresholds
 
 Predictions = NetworkPredictions | OraclePredictions
+# The lowest floors of `probabilities`, as each trigger makes candidates of all its mentions.
+LEAST_TRIGGER, LEAST_ARGUMENT = 0.1, 0.05
+
+
+class Limits(NamedTuple):
+    """What one prediction keeps: the least score of each label's `triggers`, and of `arguments`.
+
+    With `named`, those are the only triggers.
+    """
+
+    triggers: Floats
+    arguments: float
+    weigh_mentions: bool = True
+    named: Candidates | None = None
 
 
 class EventPipe(ExtractionPipe[GoldEvents]):
@@ -57,13 +75,41 @@ class EventPipe(ExtractionPipe[GoldEvents]):
         check_threshold(argument_threshold, self.name)
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Trigger]]:
-        self._require_trained()
+        thresholds = label_thresholds(self.threshold, self.labels, self.name)
+        return self._predict(list(docs), Limits(thresholds, self.argument_threshold))
+
+    def probabilities(
+        self, docs: Iterable[Doc], candidates: Candidates | None = None, *, floor: float = FLOOR
+    ) -> list[Probabilities]:
+        """One event for each trigger, as unlikely arguments would split it into very many."""
         docs = list(docs)
+        if candidates is not None:
+            check_candidates(self.name, docs, candidates, self.labels, spans=1)
+        least = floor if candidates is not None else max(floor, LEAST_TRIGGER)
+        thresholds = np.full(len(self.labels), least, dtype=np.float32)
+        found = self._predict(
+            docs, Limits(thresholds, max(floor, LEAST_ARGUMENT), False, candidates)
+        )
+        whole = replace(self.inventory, splits={}, with_arguments=[])
+        return [
+            Probabilities(
+                events=decode_events(doc, found[number], whole, self.name),
+                judged=None if candidates is None else list(candidates[number]),
+            )
+            for number, doc in enumerate(docs)
+        ]
+
+    def _predict(self, docs: list[Doc], limits: Limits) -> list[list[Trigger]]:
+        """A model that was trained without anaphors reads the names alone, as it was taught to,
+        and then once more with the anaphors, which may fill the roles that are still open."""
+        self._require_trained()
         if not any(map(len, docs)):
             return [[] for _ in docs]
-        mentions = [_distinct(doc, self._mentions(doc)) for doc in docs]
-        self._check_types(mentions)
-        arrays = self._arrays(docs, mentions)
+        names = [distinct_mentions(self._mentions(doc)) for doc in docs]
+        self._check_types(names)
+        learned = self.inventory.anaphors
+        anaphors = [self._useful_anaphors(doc, learned=learned) for doc in docs]
+        mentions = list(map(_with_anaphors, names, anaphors))
         with torch.inference_mode():
             network, vectors = self.model.predict(docs)
             predict_batch = partial(
@@ -73,13 +119,21 @@ class EventPipe(ExtractionPipe[GoldEvents]):
                 multi_role=self.inventory.multi_role,
                 argmax=self.argmax,
             )
-            return self._extract(docs, mentions, arrays, vectors, predict_batch)
+
+            def extract(spans: list[list[Span]]) -> list[list[Trigger]]:
+                arrays = self._arrays(docs, spans)
+                return self._extract(docs, spans, arrays, vectors, predict_batch, limits)
+
+            if learned or not any(anaphors):
+                return extract(mentions)
+            return list(map(fill_open_roles, extract(names), extract(mentions), anaphors))
 
     def predict_gold(self, references: Iterable[Doc]) -> list[list[Trigger]]:
         """What `predict` would give if the network made every decision as the gold events do."""
         docs = list(references)
-        mentions = [_distinct(doc, self._mentions(doc)) for doc in docs]
+        mentions = [_with_anaphors(self._mentions(doc), get_anaphors(doc)) for doc in docs]
         gold_docs = map(GoldDoc, docs, mentions, docs)
+        thresholds = label_thresholds(self.threshold, self.labels, self.name)
         gold = GoldEvents.join(
             [self._instance(annotated, skip_unknown=True) for annotated in gold_docs]
         )
@@ -90,6 +144,7 @@ class EventPipe(ExtractionPipe[GoldEvents]):
             gold.arrays,
             unused,
             lambda part: OraclePredictions(Targets(gold, part, self.inventory)),
+            Limits(thresholds, self.argument_threshold),
         )
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[list[Trigger]]) -> None:
@@ -129,21 +184,30 @@ class EventPipe(ExtractionPipe[GoldEvents]):
         arrays: DocArrays,
         vectors: Tensor,
         predict_batch: Callable[[SegmentBatch], Predictions],
+        limits: Limits,
     ) -> list[list[Trigger]]:
         if np.diff(arrays.sentence_edges).max(initial=0) > MAX_SENTENCE:
             self._warn_once(
                 f"{self.name} reads a sentence of over {MAX_SENTENCE} tokens in pieces, and finds "
                 f"a trigger's arguments only in its own piece. Split it to choose the cuts."
             )
-        thresholds = label_thresholds(self.threshold, self.labels, self.name)
+        thresholds = limits.triggers
         confidence = np.concatenate([*map(self._confidence, docs, mentions), [1.0]])
+        confidence = confidence if limits.weigh_mentions else np.ones_like(confidence)
         given = [span for spans in mentions for span in spans]
         found: list[list[Trigger]] = [[] for _ in docs]
+        named = named_words(arrays, limits.named or (), self.labels)
         for batch in segment_batches(arrays, vectors):
             predictions = predict_batch(batch)
-            typed, scores = find_triggers(
-                batch, predictions.labels, predictions.joins > 0.5, thresholds, predictions.floor
-            )
+            if limits.named is None:
+                joins = predictions.joins > 0.5
+                typed, scores = find_triggers(
+                    batch, predictions.labels, joins, thresholds, predictions.floor
+                )
+            else:
+                rows, places = batch.locate(named[:, :2])
+                typed = np.column_stack([places, named[rows, 2]])
+                scores = predictions.label_scores[typed[:, 0], typed[:, 2]]
             if not len(typed):
                 continue
             spans = propose_spans(batch, predictions.spans)
@@ -155,7 +219,7 @@ class EventPipe(ExtractionPipe[GoldEvents]):
             kept = np.ones(len(nodes.starts), dtype=bool)
             kept[: len(typed)] = scores >= thresholds[typed[:, 2]]
             possible = nodes.allowed & kept[nodes.pairs.T].all(1, keepdims=True)
-            chosen = (roles >= self.argument_threshold) & possible
+            chosen = (roles >= limits.arguments) & possible
 
             first_words = batch.words[nodes.starts]
             words = np.column_stack([first_words, first_words + nodes.ends - nodes.starts])
@@ -218,7 +282,7 @@ class EventPipe(ExtractionPipe[GoldEvents]):
 
     def _instance(self, annotated: GoldDoc, *, skip_unknown: bool = False) -> GoldEvents:
         arrays = self._arrays(
-            [annotated.doc], [_distinct(annotated.doc, annotated.mentions)], training=True
+            [annotated.doc], [_with_anaphors(annotated.mentions, annotated.anaphors)], training=True
         )
         for event in () if skip_unknown else confident_events(annotated.reference):
             roles = {argument.role for argument in event.arguments}
@@ -246,18 +310,24 @@ class EventPipe(ExtractionPipe[GoldEvents]):
         inside = tensor(targets.labels.any(1))
         losses = {
             "triggers": trigger_loss(
-                tokens.labels, tensor(targets.labels), multi_label=self._multi_label
+                tokens.labels,
+                tensor(targets.labels),
+                tensor(targets.judged),
+                multi_label=self._multi_label,
             )
             + cross_entropy(tokens.joins[inside], tensor(targets.joins)[inside], multi_label=True)
         }
         if self.inventory.span_length:
             possible = possible_spans(batch, self.inventory.span_length)
+            possible &= targets.judged.any(1, keepdims=True) | (targets.spans > 0)
             losses["spans"] = cross_entropy(
                 tokens.spans, tensor(targets.spans * possible), tensor(possible), multi_label=True
             )
         triggers = targets.triggers
         if network.judge is not None:
-            labels = best_options(tokens.labels, None, self._multi_label)
+            labels = np.where(
+                targets.judged, best_options(tokens.labels, None, self._multi_label), -1
+            )
             joins = best_options(tokens.joins, None, True)[:, 0] > 0.5
             triggers = with_likely_triggers(batch, triggers, labels, joins)
         if len(triggers):
@@ -284,5 +354,5 @@ class EventPipe(ExtractionPipe[GoldEvents]):
         return losses
 
 
-def _distinct(doc: Doc, mentions: list[Span]) -> list[Span]:
-    return [spans[0] for spans in single_mentions(doc, mentions)]
+def _with_anaphors(mentions: Iterable[Span], anaphors: Iterable[Anaphor]) -> list[Span]:
+    return sorted(distinct_mentions([*mentions, *(each.span for each in anaphors)]), key=offsets)

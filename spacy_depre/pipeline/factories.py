@@ -15,7 +15,7 @@ from thinc.api import Config, Model
 
 from . import whitespace
 from .config_names import from_config
-from .entities import Grouper, make_entity_grouper, single_mentions
+from .entities import Grouper, make_entity_grouper
 from .relation_inventory import AllowedTypes
 from .thresholds import DEFAULT, Threshold
 
@@ -85,6 +85,7 @@ def make_sentence_relations(
     max_candidates: int = 500,
     type_noise: float = 0.0,
     argmax: bool = False,
+    detail_threshold: float = DEFAULT,
 ) -> Pipe:
     from .sentence_relations import SentenceRelationPipe
 
@@ -97,7 +98,7 @@ def make_sentence_relations(
         score_prefix=score_prefix,
         max_distance=max_distance,
         threshold=from_config(threshold),
-        entities=single_mentions,
+        detail_threshold=detail_threshold,
         type_noise=type_noise,
         max_candidates=max_candidates,
         symmetric=from_config(symmetric),

@@ -9,6 +9,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..annotations import get_mentions
+from ..annotations.anaphors import Anaphor, get_anaphors
 from ..annotations.storage import offsets, stored_rows
 from ..graph.ragged import Ints
 from .mentions import likeliest_mentions
@@ -19,11 +20,13 @@ TrainingInstance = TypeVar("TrainingInstance")
 
 
 class GoldDoc(NamedTuple):
-    """The `doc` whose tokens and parse are read, the `mentions` on it, and the answers."""
+    """The `doc` whose tokens and parse are read, the `mentions` and `anaphors` on it, and the
+    answers."""
 
     doc: Doc
     mentions: list[Span]
     reference: Doc
+    anaphors: Sequence[Anaphor] = ()
 
 
 def gold_doc(example: Example, spans_key: str | None) -> GoldDoc:
@@ -34,7 +37,12 @@ def gold_doc(example: Example, spans_key: str | None) -> GoldDoc:
     found = [s for s in get_mentions(example.predicted, spans_key) if offsets(s) not in taken]
     found = likeliest_mentions(example.predicted, spans_key, found, least=8, per_token=0.25)
     mentions = filter(None, (project(span, doc) for span in (*gold, *found)))
-    return GoldDoc(doc, sorted(mentions, key=offsets), example.reference)
+    anaphors = [
+        each._replace(span=span, antecedent=each.antecedent and project(each.antecedent, doc))
+        for each in get_anaphors(example.reference)
+        if (span := project(each.span, doc))
+    ]
+    return GoldDoc(doc, sorted(mentions, key=offsets), example.reference, anaphors)
 
 
 def project(span: Span, doc: Doc) -> Span | None:

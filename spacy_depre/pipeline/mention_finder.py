@@ -15,20 +15,19 @@ from torch.nn import functional as F
 from ..annotations import all_mentions
 from ..annotations.judged import has_partial_mentions
 from ..annotations.soft import SOFT_MENTIONS, is_soft
+from ..graph.phrases import PHRASE
 from ..graph.ragged import Bools, Floats, Ints, best_in_groups, ranges
 from ..ml.adapter import Adapter, Encoded
 from ..ml.doc_arrays import DocArrays
 from ..ml.segments import SegmentBatch
 from ..ml.spans import likely_spans, sentence_segments, span_tensors
 from ..nn.losses import cross_entropy, probabilities
-from .base import NetworkPipe
+from .base import NetworkPipe, named_words
 from .instances import GoldDoc, parsed_doc, project
 from .mention_inventory import MentionInventory, TypedSpan, likeliest_types
 from .mention_storage import given_mentions, write_mentions
+from .probabilities import FLOOR, Candidates, Probabilities, check_candidates, named_labels
 from .thresholds import check_threshold
-
-# `predict` keeps a span's types from this probability up, whatever the threshold.
-LEAST_SCORE = 0.02
 
 
 @dataclass(frozen=True)
@@ -68,22 +67,57 @@ class MentionFinder(NetworkPipe[GoldMentions]):
 
     def predict(self, docs: Iterable[Doc]) -> list[list[TypedSpan]]:
         """Each Doc's likely mentions, which may be rivals. `set_annotations` chooses among them."""
-        self._require_trained()
+        return self._predict(list(docs), None, FLOOR)
+
+    def probabilities(
+        self, docs: Iterable[Doc], candidates: Candidates | None = None, *, floor: float = FLOOR
+    ) -> list[Probabilities]:
+        """Unless candidates are named, a mention that the Doc was given is certain."""
         docs = list(docs)
+        if candidates is not None:
+            check_candidates(self.name, docs, candidates, self.labels, spans=1)
+        answers = []
+        for number, found in enumerate(self._predict(docs, candidates, floor)):
+            doc, scores = docs[number], {each[:3]: each.score for each in found}
+            judged = None if candidates is None else list(candidates[number])
+            if judged is None:
+                given = (each.span for each in given_mentions(doc, self.key, self.name))
+                scores |= {(span.start, span.end, span.label_): 1.0 for span in given}
+            else:
+                asked = named_labels(judged, self.labels)
+                scores = {key: score for key, score in scores.items() if key in asked}
+            mentions = [(Span(doc, *key), score) for key, score in scores.items()]
+            answers.append(Probabilities(mentions=mentions, judged=judged))
+        return answers
+
+    def _predict(
+        self, docs: list[Doc], named: Candidates | None, floor: float
+    ) -> list[list[TypedSpan]]:
+        self._require_trained()
         found: list[list[TypedSpan]] = [[] for _ in docs]
         if not any(map(len, docs)):
             return found
         arrays, labels = self._arrays(docs), self.labels
+        asked = (
+            None if named is None else np.unique(named_words(arrays, named, labels)[:, :2], axis=0)
+        )
         with torch.inference_mode():
             network, vectors = self.model.predict(docs)
             for batch in sentence_segments(arrays, vectors):
                 parts = network.encode(batch.text)
-                spans = self._candidates(batch, parts.edges)
+                if asked is None:
+                    spans = self._candidates(batch, parts.edges)
+                else:
+                    spans = batch.locate(asked)[1]
                 logits = network(parts, batch.text, span_tensors(batch, spans))
                 probs = probabilities(logits, None, multi_label=self.inventory.multi_label)
-                rows, types, scores = self._likeliest(batch, spans, probs.cpu().numpy())
-                places = arrays.to_tokens(batch.words[spans[rows] - (0, 1)] + (0, 1)).tolist()
-                for (doc, start, end), label, score in zip(places, types, scores, strict=True):
+                rows, types = np.nonzero(probs.cpu().numpy() >= floor)
+                scores = probs.cpu().numpy()[rows, types]
+                kept = self._likeliest(batch, spans[rows], scores) if asked is None else slice(None)
+                places = arrays.to_tokens(batch.words[spans[rows[kept]] - (0, 1)] + (0, 1))
+                for (doc, start, end), label, score in zip(
+                    places.tolist(), types[kept].tolist(), scores[kept].tolist(), strict=True
+                ):
                     found[doc].append(TypedSpan(start, end, labels[label], score))
         return [sorted(mentions) for mentions in found]
 
@@ -107,16 +141,14 @@ class MentionFinder(NetworkPipe[GoldMentions]):
         probs = edges.detach().float().sigmoid().cpu().numpy()
         return likely_spans(batch, probs, self.inventory.max_length)
 
-    def _likeliest(self, batch: SegmentBatch, spans: Ints, probs: Any) -> tuple[Any, Any, Any]:
-        rows, types = np.nonzero(probs >= LEAST_SCORE)
-        scores = probs[rows, types]
-        kept = best_in_groups(batch.segments[spans[rows, 0]], scores, self.max_mentions)
+    def _likeliest(self, batch: SegmentBatch, spans: Ints, scores: Floats) -> Ints:
+        kept = best_in_groups(batch.segments[spans[:, 0]], scores, self.max_mentions)
         if (np.delete(scores, kept) >= max(self.threshold, 0.5)).any():
             self._warn_once(
                 f"{self.name} found over {self.max_mentions} mentions in a sentence, and keeps the "
                 f"likeliest. Split the sentence, or raise `max_mentions`."
             )
-        return rows[kept], types[kept].tolist(), scores[kept].tolist()
+        return kept
 
     def _restore(self) -> None:
         super()._restore()
@@ -125,7 +157,9 @@ class MentionFinder(NetworkPipe[GoldMentions]):
     def _gold_doc(self, example: Example) -> GoldDoc:
         doc, reference = parsed_doc(example), example.reference
         gold = reference.spans[self.key] if self.key in reference.spans else all_mentions(reference)
-        mentions = (project(span, doc) for span in gold if span.text.strip())
+        mentions = (
+            project(span, doc) for span in gold if span.text.strip() and span.label_ != PHRASE
+        )
         return GoldDoc(doc, list(filter(None, mentions)), reference)
 
     def _fit_inventory(self, gold_docs: Iterable[GoldDoc]) -> dict[str, Any]:
@@ -151,7 +185,9 @@ class MentionFinder(NetworkPipe[GoldMentions]):
         spans = arrays.to_words([(span.start, span.end) for span in mentions])
         labels = np.array([self.labels.index(span.label_) for span in mentions], dtype=np.int64)
         judged = np.full(len(arrays), not has_partial_mentions(annotated.reference))
-        judged[ranges(*spans.T)[1]] = True
+        if not (self.inventory.usual or self.inventory.rare):
+            # Where mentions never overlap, a marked one rules out all others on its words.
+            judged[ranges(*spans.T)[1]] = True
         return GoldMentions(arrays, spans, labels, np.array(scores, dtype=np.float32), judged)
 
     def _soft_mentions(self, annotated: GoldDoc) -> tuple[list[Span], list[float]]:
@@ -191,7 +227,7 @@ class MentionFinder(NetworkPipe[GoldMentions]):
         edge_loss = F.binary_cross_entropy_with_logits(
             parts.edges,
             batch.tensor(edges.clip(max=1)),
-            batch.tensor(judged[:, None]),
+            batch.tensor(judged[:, None] | (edges > 0)),
             reduction="sum",
         )
 
@@ -202,4 +238,8 @@ class MentionFinder(NetworkPipe[GoldMentions]):
         targets[where.ravel()[: len(places)], gold.labels[rows]] = gold.scores[rows]
         logits = network(parts, text, span_tensors(batch, spans))
         multi_label = self.inventory.multi_label
-        return edge_loss + cross_entropy(logits, batch.tensor(targets), multi_label=multi_label)
+        known = judged[spans[:, :1]] | (targets > 0) | (not multi_label)
+        type_loss = cross_entropy(
+            logits, batch.tensor(targets), batch.tensor(known), multi_label=multi_label
+        )
+        return edge_loss + type_loss

@@ -130,26 +130,46 @@ def pipeline_probabilities(
 
 
 def check_candidates(
-    name: str, docs: Sequence[Doc], candidates: Candidates, labels: Collection[str]
+    name: str,
+    docs: Sequence[Doc],
+    candidates: Candidates,
+    labels: Collection[str],
+    *,
+    spans: int | None = None,
 ) -> None:
-    """Raise a ValueError unless the component `name` could be asked about `candidates`."""
+    """Raise a ValueError unless the component `name` can be asked about `candidates`.
+
+    `spans` is how many it takes in each, where that is fixed.
+    """
     if len(candidates) != len(docs):
         raise ValueError(
             f"{name} was given {len(docs)} Docs and {len(candidates)} lists of candidates. Give "
             f"one list for each Doc."
         )
     for doc, own in zip(docs, candidates, strict=True):
-        for spans, asked in own:
-            if not spans or not all(len(span) and span.doc is doc for span in spans):
+        for given, asked in own:
+            fits = len(given) == spans if spans else len(given) > 1
+            if not fits or not all(len(span) and span.doc is doc for span in given):
                 raise ValueError(
-                    f"{name} was given the candidate {spans}. Give Spans of its Doc that are not "
-                    f"empty."
+                    f"{name} was given the candidate {given}. Give a tuple with "
+                    f"{spans or 'two or more'} of the Doc's Spans, none of them empty."
                 )
             if unknown := sorted(set(asked or ()) - set(labels)):
                 raise ValueError(
                     f"{name} was asked about {unknown}, but its labels are {list(labels)}. Name "
                     f"some of those in a list."
                 )
+
+
+def named_labels(
+    candidates: Iterable[Candidate], labels: Collection[str]
+) -> set[tuple[int, int, str]]:
+    """The start, the end and each label that is asked of candidates that are one span each."""
+    return {
+        (span.start, span.end, label)
+        for [span], asked in candidates
+        for label in (labels if asked is None else asked)
+    }
 
 
 def _judged_records(judged: Iterable[Candidate]) -> list[dict[str, Any]]:

@@ -1,28 +1,39 @@
 """From the probabilities of candidates to relations on a Doc."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 
 from ..annotations import Evidence, Relation
 from ..graph.ragged import Bools, Floats, Ints, shifted, start_indices
-from .entities import Entities
+from .entities import Entities, EntityIndex
 from .evidence import choose_evidence
+from .probabilities import Candidate
 from .relation_inventory import RelationInventory
+
+
+class FoundDetail(NamedTuple):
+    """The likeliest `span` for the detail `name` of a relation with this `label`."""
+
+    label: str
+    name: str
+    span: Span
+    score: float
 
 
 class Support(NamedTuple):
     """Why a candidate scored high: weighed token ranges, and each argument's telling mention.
 
-    `attrs` are those that it has if it is a relation.
+    `attrs` and `details` are those that it has if it is a relation.
     """
 
     evidence: list[tuple[int, int, float]]
     mentions: list[int]
     attrs: dict[str, Any] | None = None
+    details: Sequence[FoundDetail] = ()
 
 
 @dataclass
@@ -37,6 +48,31 @@ class Scores:
     allowed: Bools
     probabilities: Floats
     support: dict[int, Support] = field(default_factory=dict)
+
+    def joined(self, other: "Scores") -> "Scores":
+        """With the candidates of another pass over the Doc."""
+        later = {len(self.tuples) + row: support for row, support in other.support.items()}
+        return Scores(
+            [*self.entities, *other.entities],
+            np.concatenate([self.tuples, shifted(other.tuples, len(self.entities))]),
+            np.concatenate([self.allowed, other.allowed]),
+            np.concatenate([self.probabilities, other.probabilities]),
+            self.support | later,
+        )
+
+    def only(
+        self, doc: Doc, candidates: Sequence[Candidate], labels: Sequence[str]
+    ) -> tuple["Scores", list[Candidate]]:
+        """With nothing allowed but the `candidates`, and those of them that were scored."""
+        index, rows = EntityIndex(doc, self.entities), row_numbers(self.tuples)
+        wanted, judged = np.zeros_like(self.allowed), []
+        for candidate in candidates:
+            tuples = index.tuples([span] for span in candidate.spans)
+            if own := [rows[each] for each in tuples if each in rows]:
+                asked = labels if candidate.labels is None else candidate.labels
+                wanted[own] |= [label in asked for label in labels]
+                judged.append(candidate)
+        return replace(self, allowed=self.allowed & wanted), judged
 
 
 @dataclass(frozen=True)
@@ -53,6 +89,7 @@ class RelationDecoder:
     thresholds: Floats
     source: str
     between_entities: bool
+    detail_threshold: float
 
     def __call__(self, scores: Sequence[Scores]) -> list[list[Relation]]:
         """Each Doc's relations. All are decided at once, which matters where Docs are short."""
@@ -86,7 +123,7 @@ class RelationDecoder:
             found[owner].append(
                 self._relation(self.inventory.labels[label], entities, score, support)
             )
-        return found
+        return found if self.between_entities else list(map(_distinct, found))
 
     def _relation(self, label: str, entities: Entities, score: float, support: Support) -> Relation:
         roles = self.inventory.roles.get(label, ())
@@ -96,6 +133,11 @@ class RelationDecoder:
             evidence = [Evidence(Span(doc, a, b), weight) for a, b, weight in support.evidence]
         else:
             evidence = choose_evidence(args[0], args[1], support.evidence)
+        details = [
+            each
+            for each in support.details
+            if each.label == label and each.score >= self.detail_threshold
+        ]
         return Relation(
             label,
             args,
@@ -105,6 +147,8 @@ class RelationDecoder:
             evidence=evidence,
             attrs=support.attrs,
             source=self.source,
+            details={each.name: each.span for each in details},
+            detail_scores={each.name: each.score for each in details},
         )
 
     def _decide(self, tuples: Ints, allowed: Bools, own: Floats, mirror: Ints) -> Floats:
@@ -120,6 +164,21 @@ class RelationDecoder:
                 kept[(best < best[mirror]) | ((best == best[mirror]) & turned)] = -1
         kept[turned[:, None] & unordered & (kept[mirror] >= 0)] = -1
         return kept
+
+
+def row_numbers(tuples: Ints) -> dict[tuple[int, ...], int]:
+    """The row of each tuple, without its padding."""
+    return {tuple(n for n in row if n >= 0): i for i, row in enumerate(tuples.tolist())}
+
+
+def _distinct(relations: list[Relation]) -> list[Relation]:
+    """A pronoun is a candidate once for each type that it could have. Keep the likeliest."""
+    best: dict[tuple[Any, ...], Relation] = {}
+    for relation in relations:
+        key = (relation.label, *((span.start, span.end) for span in relation.args))
+        if key not in best or relation.score > best[key].score:
+            best[key] = relation
+    return list(best.values())
 
 
 def _turned(support: Support) -> Support:

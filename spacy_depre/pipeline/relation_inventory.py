@@ -4,16 +4,43 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
+from ..graph.phrases import PHRASE
 from ..graph.ragged import Bools, Ints
 from ..ml.doc_arrays import extend
 
 ANY = "*"
 MAX_ATTR_VALUES = 20
+# A detail is sought among the mentions alone when this share of its values were mentions.
+MENTION_SHARE = 0.95
+MAX_DETAIL_LENGTH = 16
 AllowedTypes = dict[str, list[list[str]]]
+
+
+class GoldDetail(NamedTuple):
+    """A detail's tokens and their `type`. `sentence` counts from that of the last argument."""
+
+    name: str
+    start: int
+    end: int
+    type: str
+    is_mention: bool
+    sentence: int
+    score: float
+
+
+class DetailKind(TypedDict):
+    """One detail of one label. It is a mention of one of `types`, or else any span of up to
+    `max_length` words, which gets the type `span_type`."""
+
+    label: str
+    name: str
+    types: list[str]
+    max_length: int
+    span_type: str
 
 
 class GoldRelation(NamedTuple):
@@ -25,14 +52,18 @@ class GoldRelation(NamedTuple):
     roles: tuple[str, ...]
     score: float = 1.0
     attrs: tuple[tuple[str, Any], ...] = ()
+    details: tuple[GoldDetail, ...] = ()
 
 
 class DocRelations(NamedTuple):
-    """One Doc's relations and symmetric labels, and whether it judges single directions."""
+    """One Doc's relations and symmetric labels, and whether it judges single directions, judges
+    some labels only, and has anaphors."""
 
     relations: list[GoldRelation]
     symmetric: tuple[str, ...]
     directed: bool
+    by_label: bool
+    anaphors: bool
 
 
 @dataclass(frozen=True)
@@ -42,6 +73,8 @@ class RelationInventory:
     multi_label: some ordered tuple had several labels.
     both_ways: some pair had a relation in each direction, so one does not rule the other out.
     attrs: pairs of a name and a value.
+    anaphors, phrases: the data had those among its mentions.
+    next_sentence: some detail lay in the sentence after its relation's.
     """
 
     labels: list[str] = field(default_factory=list)
@@ -51,6 +84,10 @@ class RelationInventory:
     multi_label: bool = False
     both_ways: bool = False
     attrs: list[list[Any]] = field(default_factory=list)
+    anaphors: bool = False
+    phrases: bool = False
+    details: list[DetailKind] = field(default_factory=list)
+    next_sentence: bool = False
 
     def extended(
         self, docs: Iterable[DocRelations], labels: Iterable[str], symmetric: Iterable[str]
@@ -74,6 +111,11 @@ class RelationInventory:
                 *self.attrs,
                 *(pair for pair in _shared_attrs(relations) if pair not in self.attrs),
             ],
+            anaphors=self.anaphors or any(doc.anaphors for doc in docs),
+            phrases=self.phrases or any(PHRASE in relation.types for relation in relations),
+            details=_detail_kinds(self.details, relations),
+            next_sentence=self.next_sentence
+            or any(each.sentence == 1 for relation in relations for each in relation.details),
         )
         multi_label, both_ways = self.multi_label, self.both_ways
         for doc in docs:
@@ -82,7 +124,8 @@ class RelationInventory:
             ordered |= {
                 (entities[::-1], label) for entities, label in ordered if label in unordered
             }
-            multi_label |= len({entities for entities, _ in ordered}) < len(ordered)
+            # Where a tuple was judged for one label, nothing says that it has no other.
+            multi_label |= doc.by_label or len({entities for entities, _ in ordered}) < len(ordered)
             both_ways |= doc.directed or any(entities[::-1] in directed for entities in directed)
         return replace(inventory, multi_label=multi_label, both_ways=both_ways)
 
@@ -103,6 +146,30 @@ def _shared_attrs(relations: Sequence[GoldRelation]) -> list[list[Any]]:
         if len(counts) <= min(MAX_ATTR_VALUES, max(counts.total() // 2, 2))
         for value in counts
     ]
+
+
+def _detail_kinds(
+    known: Sequence[DetailKind], relations: Iterable[GoldRelation]
+) -> list[DetailKind]:
+    """The `known` ones, widened to fit the `relations`, and then the new ones."""
+    values = defaultdict(list)
+    for relation in relations:
+        for detail in relation.details:
+            values[relation.label, detail.name].append(detail)
+    kinds = {(kind["label"], kind["name"]): kind for kind in known}
+    for (label, name), own in sorted(values.items()):
+        [(span_type, _)] = Counter(each.type for each in own).most_common(1)
+        empty = DetailKind(label=label, name=name, types=[], max_length=0, span_type=span_type)
+        kind = kinds.get((label, name), empty)
+        types = [each.type for each in own if each.is_mention]
+        longest = min(max(each.end - each.start for each in own) + 1, MAX_DETAIL_LENGTH)
+        length = longest if len(types) < MENTION_SHARE * len(own) else 0
+        kinds[label, name] = {
+            **kind,
+            "types": extend(kind["types"], types),
+            "max_length": max(kind["max_length"], length),
+        }
+    return list(kinds.values())
 
 
 def _always_mutual(docs: Sequence[DocRelations]) -> set[str]:

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import pairwise
-from typing import Any, NamedTuple
+from functools import cache, partial, reduce
+from itertools import pairwise, zip_longest
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
@@ -13,18 +14,27 @@ from spacy.training import Example
 from torch import Tensor
 
 from ..annotations import get_info, get_judged, get_relations, replace_relations
+from ..annotations.anaphors import get_anaphors
 from ..annotations.soft import CONFIDENT, is_soft
-from ..annotations.storage import offsets
 from ..graph.ragged import Bools, Floats, Ints, shifted, start_indices
 from ..ml.adapter import Encoded
 from ..ml.doc_arrays import DocArrays
 from ..nn.losses import cross_entropy, probabilities
 from .attrs import likely_attrs
 from .base import ExtractionPipe
-from .entities import Entities, Grouper, gold_relations, judged_rows
+from .entities import Entities, gold_relations, judged_labels
 from .instances import GoldDoc
-from .relation_decoding import RelationDecoder, Scores, Support
-from .relation_inventory import ANY, AllowedTypes, DocRelations, RelationInventory, TypeConstraints
+from .probabilities import FLOOR, Candidate, Candidates, Probabilities, check_candidates
+from .readings import Reading
+from .relation_decoding import RelationDecoder, Scores, Support, row_numbers
+from .relation_inventory import (
+    ANY,
+    AllowedTypes,
+    DocRelations,
+    GoldRelation,
+    RelationInventory,
+    TypeConstraints,
+)
 from .thresholds import label_thresholds
 
 
@@ -34,8 +44,8 @@ class RelationCandidates:
 
     The arrays' mentions are those of each entity in turn.
     sizes: [E], each entity's number of mentions. tuples: [R, k] of entities, padded with -1.
-    allowed, targets: [R, L]. attrs: [R, A]. known: [R], the rows that were judged.
-    graph: the subclass's own.
+    allowed, targets: [R, L]. In training, only what was judged is allowed. attrs: [R, A].
+    graph, details: the subclass's own.
     """
 
     arrays: DocArrays
@@ -45,7 +55,7 @@ class RelationCandidates:
     graph: Any = None
     targets: Floats | None = None
     attrs: Bools | None = None
-    known: Bools | None = None
+    details: Any = None
 
 
 class BatchLogits(NamedTuple):
@@ -62,21 +72,21 @@ class BatchLogits(NamedTuple):
 
 
 class RelationPipe(ExtractionPipe[RelationCandidates]):
-    """A subclass lists a Doc's candidates (`_tuples`) and runs the network on them (`_run`)."""
+    """A subclass says what it reads in a Doc (`_readings`, `_gold_reading`), lists the candidates
+    (`_tuples`), and runs the network on them (`_run`)."""
 
-    between_entities: bool
+    by_sentence: bool
+    detail_threshold = 1.0
 
     def __init__(
         self,
         *args: Any,
-        entities: Grouper,
         symmetric: Sequence[str],
         allowed_types: AllowedTypes,
         max_candidates: int,
         **settings: Any,
     ) -> None:
-        self.entities, self.allowed_types = entities, allowed_types
-        self._stated_symmetric = symmetric
+        self._stated_symmetric, self.allowed_types = symmetric, allowed_types
         self.max_candidates = max_candidates
         super().__init__(*args, **settings)
         if max_candidates < 1:
@@ -95,64 +105,51 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
     def argument_types(self) -> set[str]:
         return {name for rows in self.inventory.signatures.values() for row in rows for name in row}
 
-    def predict(self, docs: Iterable[Doc], *, floor: float | None = None) -> list[Scores]:
-        """Score all candidates. Evidence is kept from `floor` up: by default, the threshold."""
+    def predict(
+        self,
+        docs: Iterable[Doc],
+        *,
+        floor: float | None = None,
+        candidates: Candidates | None = None,
+        weigh_mentions: bool = True,
+    ) -> list[Scores]:
+        """Score all candidates, or at least those that are named.
+
+        Evidence is kept from `floor` up: by default, the threshold.
+        """
         self._require_trained()
         docs = list(docs)
         if not docs:
             return []
         mentions = [self._mentions(doc) for doc in docs]
         self._check_types(mentions)
-        grouped = list(map(self._group, docs, mentions))
-        parts = self._candidates_in_parts(docs, grouped)
-        shifts = start_indices(np.array([len(part.sizes) for part in parts]))
-        tuples = np.concatenate(
-            [shifted(p.tuples, at) for p, at in zip(parts, shifts, strict=True)]
-        )
-        allowed = np.concatenate([part.allowed for part in parts])
-        probs = np.zeros(allowed.shape, dtype=np.float32)
-
-        # Each Doc's rows lie together, and its Scores look at them.
-        origins = start_indices(np.array([len(entities) for entities in grouped]))
-        owners = np.searchsorted(origins, tuples[:, 0], side="right") - 1
-        edges = np.searchsorted(owners, np.arange(len(docs) + 1)).tolist()
-        local = shifted(tuples, -origins[owners, None])
-        scores = [
-            Scores(entities, local[start:end], allowed[start:end], probs[start:end])
-            for entities, (start, end) in zip(grouped, pairwise(edges), strict=True)
-        ]
-        if not len(allowed):
-            return scores
-        decoder, confidence = self.decoder, self._entity_confidence(docs, grouped)
-        floor = float(decoder.thresholds.min()) if floor is None else floor
+        readings = map(self._readings, docs, mentions, candidates or [None] * len(docs))
+        floor = float(self.decoder.thresholds.min()) if floor is None else floor
+        encode = cache(partial(self.model.predict, docs))
         with torch.inference_mode():
-            for rows, logits, attrs, _, explain in self._run(self.model.predict(docs), parts):
-                mask = torch.as_tensor(allowed[rows], device=logits.device)
-                found = probabilities(
-                    logits.mean(0), mask, multi_label=decoder.multi_label, argmax=self.argmax
-                )
-                probs[rows] = found.cpu().numpy() * confidence[tuples[rows]].prod(1, keepdims=True)
-                for index in np.flatnonzero(probs[rows].max(1) >= floor - 1e-6).tolist():
-                    owner = owners[rows[index]]
-                    support = explain(index)
-                    if self.inventory.attrs:
-                        values = likely_attrs(self.inventory.attrs, attrs[index].sigmoid().tolist())
-                        support = support._replace(attrs=values)
-                    scores[owner].support[int(rows[index]) - edges[owner]] = support
-        return scores
+            passes = [
+                self._score_pass(docs, each, encode, floor, weigh_mentions)
+                for each in zip_longest(*readings, fillvalue=Reading([]))
+            ]
+        return [reduce(Scores.joined, own) for own in zip(*passes, strict=True)]
+
+    def probabilities(
+        self, docs: Iterable[Doc], candidates: Candidates | None = None, *, floor: float = FLOOR
+    ) -> list[Probabilities]:
+        return relation_probabilities(self, list(docs), candidates, floor)
 
     def predict_gold(self, references: Iterable[Doc]) -> list[Scores]:
         """What `predict` would give if the network made every decision as the gold relations do."""
         scores = []
         for doc in references:
-            mentions = self._mentions(doc)
-            instance = self._instance(GoldDoc(doc, mentions, doc))
+            annotated = GoldDoc(doc, self._mentions(doc), doc, get_anaphors(doc))
+            instance = self._instance(annotated)
             assert instance.targets is not None
             arities = (instance.tuples >= 0).sum(1)
             rows = np.flatnonzero(instance.targets.any(1)).tolist()
             support = {row: Support([], [0] * arities[row]) for row in rows}
             probs = 2 * instance.targets - 1
-            entities = self._group(doc, mentions)
+            entities = self._gold_reading(annotated).entities
             scores.append(Scores(entities, instance.tuples, instance.allowed, probs, support))
         return scores
 
@@ -174,7 +171,8 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
             self.inventory.multi_label if self.multi_label is None else self.multi_label,
             label_thresholds(self.threshold, self.labels, self.name),
             self.name,
-            self.between_entities,
+            not self.by_sentence,
+            self.detail_threshold,
         )
 
     def _restore(self) -> None:
@@ -210,17 +208,21 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
         docs, labels = [], set(self._added)
         stranded = 0
         for annotated in gold_docs:
-            judged = get_judged(annotated.reference)
-            relations = gold_relations(annotated, self._group(annotated.doc, annotated.mentions))
+            judged, soft = get_judged(annotated.reference), is_soft(annotated.reference)
             relations = [
                 relation
-                for relation in relations
-                if self.between_entities or len(relation.entities) == 2
+                for relation in self._learnable(annotated, self._gold_reading(annotated).entities)
                 if relation.score >= CONFIDENT
             ]
-            soft = is_soft(annotated.reference)
-            directed = bool(judged and not soft and any(one_way for _, one_way in judged.tuples))
-            docs.append(DocRelations(relations, get_info(annotated.reference).symmetric, directed))
+            docs.append(
+                DocRelations(
+                    relations,
+                    get_info(annotated.reference).symmetric,
+                    directed=bool(judged and not soft and any(one for _, one in judged.tuples)),
+                    by_label=bool(judged and not soft and judged.by_label),
+                    anaphors=bool(annotated.anaphors),
+                )
+            )
             stored = get_relations(annotated.reference)
             gold = {each.label for each in stored if not soft or each.score >= CONFIDENT}
             stranded += bool(gold) and not relations
@@ -246,44 +248,89 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
         counts = {"labels": len(self.labels), "attrs": len(self.inventory.attrs)}
         return {**counts, "arities": self.inventory.arities()}
 
-    def _group(self, doc: Doc, mentions: list[Span]) -> Entities:
-        """The entities, and each one's mentions, in text order."""
-        entities = [sorted(spans, key=offsets) for spans in self.entities(doc, mentions) if spans]
-        return sorted(entities, key=lambda spans: offsets(spans[0]))
+    def _score_pass(
+        self,
+        docs: list[Doc],
+        readings: Sequence[Reading],
+        encode: Callable[[], Encoded],
+        floor: float,
+        weigh_mentions: bool,
+    ) -> list[Scores]:
+        grouped = [reading.entities for reading in readings]
+        parts = self._candidates_in_parts(docs, readings)
+        shifts = start_indices(np.array([len(part.sizes) for part in parts]))
+        tuples = np.concatenate(
+            [shifted(p.tuples, at) for p, at in zip(parts, shifts, strict=True)]
+        )
+        allowed = np.concatenate([part.allowed for part in parts])
+        probs = np.zeros(allowed.shape, dtype=np.float32)
 
-    def _entity_confidence(self, docs: list[Doc], grouped: list[Entities]) -> Floats:
+        support: dict[int, Support] = {}
+        if len(allowed):
+            multi_label = self.decoder.multi_label
+            confidence = self._entity_confidence(docs, grouped, weigh_mentions)
+            for rows, logits, attrs, _, explain in self._run(encode(), parts):
+                mask = torch.as_tensor(allowed[rows], device=logits.device)
+                found = probabilities(
+                    logits.mean(0), mask, multi_label=multi_label, argmax=self.argmax
+                )
+                probs[rows] = found.cpu().numpy() * confidence[tuples[rows]].prod(1, keepdims=True)
+                for index in np.flatnonzero(probs[rows].max(1) >= floor - 1e-6).tolist():
+                    own = explain(index)
+                    if self.inventory.attrs:
+                        values = likely_attrs(self.inventory.attrs, attrs[index].sigmoid().tolist())
+                        own = own._replace(attrs=values)
+                    support[int(rows[index])] = own
+            support = self._with_details(encode(), docs, grouped, parts, support)
+
+        owners, edges, local = _by_doc(tuples, grouped)
+        scores = [
+            Scores(entities, local[start:end], allowed[start:end], probs[start:end])
+            for entities, (start, end) in zip(grouped, pairwise(edges), strict=True)
+        ]
+        for row, own in support.items():
+            scores[owners[row]].support[row - edges[owners[row]]] = own
+        return scores
+
+    def _entity_confidence(self, docs: list[Doc], grouped: list[Entities], weigh: bool) -> Floats:
         """That of each entity's likeliest mention, and last a 1 for the padding of tuples."""
         sizes = np.array([len(spans) for entities in grouped for spans in entities])
-        if not self.mention_weight:
+        if not (weigh and self.mention_weight):
             return np.ones(len(sizes) + 1, dtype=np.float32)
         each = np.concatenate(list(map(self._confidence, docs, map(_all_spans, grouped))))
         return np.append(np.maximum.reduceat(each, start_indices(sizes)), np.float32(1))
 
     def _candidates_in_parts(
-        self, docs: list[Doc], grouped: list[Entities]
+        self, docs: list[Doc], readings: Sequence[Reading]
     ) -> list[RelationCandidates]:
-        return [self._candidates(docs, grouped)]
+        return [self._candidates(docs, readings)]
 
     def _candidates(
-        self, docs: list[Doc], grouped: list[Entities], *, training: bool = False
+        self, docs: list[Doc], readings: Sequence[Reading], *, training: bool = False
     ) -> RelationCandidates:
+        grouped = [reading.entities for reading in readings]
         arrays = self._arrays(docs, list(map(_all_spans, grouped)), training=training)
         sizes = np.array([len(spans) for each in grouped for spans in each], dtype=np.int64)
         tuples, graph = self._tuples(arrays, sizes)
+        if any(reading.tests for reading in readings):
+            _, edges, local = _by_doc(tuples, grouped)
+            passed = np.ones(len(tuples), dtype=bool)
+            for reading, (start, end) in zip(readings, pairwise(edges), strict=True):
+                for test in reading.tests:
+                    passed[start:end] &= test(local[start:end])
+            tuples = tuples[self._rows_needed(passed)]
         types = np.append(arrays.types[start_indices(sizes)], -1)
         return RelationCandidates(
             arrays, sizes, tuples, self.constraints.allowed(types[tuples]), graph
         )
 
     def _instance(self, annotated: GoldDoc) -> RelationCandidates:
-        entities = self._group(annotated.doc, annotated.mentions)
-        candidates = self._candidates([annotated.doc], [entities], training=True)
-        rows = {
-            tuple(n for n in row if n >= 0): i for i, row in enumerate(candidates.tuples.tolist())
-        }
+        reading = self._gold_reading(annotated)
+        candidates = self._candidates([annotated.doc], [reading], training=True)
+        rows, related = row_numbers(candidates.tuples), []
         targets = np.zeros(candidates.allowed.shape, dtype=np.float32)
         attrs = np.zeros((len(targets), len(self.inventory.attrs)), dtype=bool)
-        for relation in gold_relations(annotated, entities):
+        for relation in gold_relations(annotated, reading.entities):
             if relation.label not in self.labels:
                 if relation.score < CONFIDENT:
                     continue
@@ -292,32 +339,32 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
             for order in {relation.entities, relation.entities[:: -1 if both else 1]} & rows.keys():
                 place = rows[order], self.labels.index(relation.label)
                 targets[place] = max(targets[place], relation.score)
+                related.append((order, relation))
                 if self.inventory.attrs:
                     attrs[rows[order]] |= [
                         (*pair,) in relation.attrs for pair in self.inventory.attrs
                     ]
         targets *= candidates.allowed
-        judged = judged_rows(
-            get_judged(annotated.reference), annotated, entities, candidates.tuples
-        )
-        known = (judged | targets.any(1)) & candidates.allowed.any(1)
-        keep = self._rows_needed(known)
+        judged = judged_labels(annotated, reading.entities, candidates.tuples, self.labels)
+        allowed = candidates.allowed & (judged | (targets > 0))
+        keep = self._rows_needed(allowed.any(1))
         return replace(
             candidates,
             tuples=candidates.tuples[keep],
-            allowed=candidates.allowed[keep],
+            allowed=allowed[keep],
             targets=targets[keep],
             attrs=attrs[keep],
-            known=known[keep],
+            details=self._gold_details(candidates.arrays, related),
         )
 
     def _train(self, encoded: Encoded, instances: list[RelationCandidates]) -> dict[str, float]:
-        allowed, targets, attrs, known = (
+        allowed, targets, attrs = (
             torch.as_tensor(
                 np.concatenate([getattr(p, name) for p in instances]), device=encoded.vectors.device
             )
-            for name in ("allowed", "targets", "attrs", "known")
+            for name in ("allowed", "targets", "attrs")
         )
+        known = allowed.any(1)
         totals: dict[str, float] = defaultdict(float)
         if not len(known):
             return totals
@@ -341,6 +388,34 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
                 totals[name] += value.item() / len(known)
         return totals
 
+    def _readings(
+        self, doc: Doc, mentions: list[Span], named: Sequence[Candidate] | None
+    ) -> list[Reading]:
+        """One for each pass over the Doc. Together they must reach the `named` candidates."""
+        raise NotImplementedError
+
+    def _gold_reading(self, annotated: GoldDoc) -> Reading:
+        raise NotImplementedError
+
+    def _learnable(self, annotated: GoldDoc, entities: Entities) -> list[GoldRelation]:
+        """The gold relations, without what this kind of model cannot learn."""
+        raise NotImplementedError
+
+    def _gold_details(
+        self, arrays: DocArrays, related: Sequence[tuple[tuple[int, ...], GoldRelation]]
+    ) -> Any:
+        """What `_train` needs to know of the details of the `related` tuples."""
+
+    def _with_details(
+        self,
+        encoded: Encoded,
+        docs: list[Doc],
+        grouped: list[Entities],
+        parts: Sequence[RelationCandidates],
+        support: dict[int, Support],
+    ) -> dict[int, Support]:
+        return support
+
     def _tuples(self, arrays: DocArrays, sizes: Ints) -> tuple[Ints, Any]:
         """The ordered tuples of entities, and anything else that `_run` needs of this Doc."""
         raise NotImplementedError
@@ -354,6 +429,52 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
 
 def _all_spans(entities: Entities) -> list[Span]:
     return [span for spans in entities for span in spans]
+
+
+def _by_doc(tuples: Ints, grouped: Sequence[Entities]) -> tuple[Ints, list[int], Ints]:
+    """Each Doc's tuples lie together. Gives each row's Doc, each Doc's first row and then the
+    number of rows, and the tuples in the numbers of their own Doc's entities."""
+    origins = start_indices(np.array([len(entities) for entities in grouped]))
+    owners = np.searchsorted(origins, tuples[:, 0], side="right") - 1
+    edges = np.searchsorted(owners, np.arange(len(grouped) + 1)).tolist()
+    return owners, edges, shifted(tuples, -origins[owners, None])
+
+
+class ScoresRelations(Protocol):
+    """A relation component or an ensemble."""
+
+    @property
+    def decoder(self) -> RelationDecoder: ...
+
+    def predict(
+        self,
+        docs: Iterable[Doc],
+        *,
+        floor: float,
+        candidates: Candidates | None,
+        weigh_mentions: bool,
+    ) -> list[Scores]: ...
+
+
+def relation_probabilities(
+    pipe: ScoresRelations, docs: list[Doc], candidates: Candidates | None, floor: float
+) -> list[Probabilities]:
+    labels = pipe.decoder.inventory.labels
+    floors = np.full(len(labels), floor, dtype=np.float32)
+    decode = replace(pipe.decoder, multi_label=True, thresholds=floors, detail_threshold=floor)
+    if candidates is not None:
+        check_candidates(decode.source, docs, candidates, labels)
+    scores = pipe.predict(docs, floor=floor, candidates=candidates, weigh_mentions=False)
+    if candidates is None:
+        return [Probabilities(relations) for relations in decode(scores)]
+    named = [
+        own.only(doc, asked, labels)
+        for own, doc, asked in zip(scores, docs, candidates, strict=True)
+    ]
+    found = decode([own for own, _ in named])
+    return [
+        Probabilities(own, judged=judged) for own, (_, judged) in zip(found, named, strict=True)
+    ]
 
 
 def write_relations(

@@ -2,32 +2,100 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc, Span
+from spacy.training import Example
 
+from ..annotations import get_relations
+from ..annotations.soft import CONFIDENT
+from ..graph.phrases import PHRASE
 from ..graph.ragged import Bools, Floats, Ints, start_indices
 from ..ml.adapter import Encoded
 from ..ml.doc_arrays import DocArrays
 from ..ml.sentences import MAX_SENTENCE, WINDOW, nearest_pairs, sentence_batches, sentence_pairs
-from .entities import Entities
+from .details import DetailFinder
+from .entities import Entities, EntityIndex, distinct_mentions, gold_relations
+from .instances import GoldDoc
+from .probabilities import Candidate
+from .readings import Reading, mention_reading, new_spans, with_phrases
 from .relation_decoding import Support
+from .relation_inventory import GoldRelation
 from .relations import BatchLogits, RelationCandidates, RelationPipe
+from .thresholds import check_threshold
+
+
+class GoldDetails(NamedTuple):
+    """Related `pairs` of mentions, with `spans` and `scores` as `DetailFinder.loss` takes them."""
+
+    pairs: Ints
+    spans: Ints
+    scores: Floats
 
 
 class SentenceRelationPipe(RelationPipe):
     """Rows come in twos: a pair from left to right, then from right to left."""
 
-    between_entities = False
+    by_sentence = True
 
-    def __init__(self, *args: Any, type_noise: float, **settings: Any) -> None:
-        self.type_noise = type_noise
+    def __init__(
+        self, *args: Any, type_noise: float, detail_threshold: float, **settings: Any
+    ) -> None:
+        self.type_noise, self.detail_threshold = type_noise, detail_threshold
         super().__init__(*args, **settings)
+        check_threshold(detail_threshold, self.name)
 
-    def _group(self, doc: Doc, mentions: list[Span]) -> Entities:
-        """The mentions come in text order, so there is nothing to sort."""
-        return self.entities(doc, mentions)
+    @property
+    def needs_parse(self) -> bool:
+        return self.inventory.phrases or super().needs_parse
+
+    def _restore(self) -> None:
+        super()._restore()
+        self.details = DetailFinder(self.inventory, self.symbols.type_ids)
+
+    def _sizes(self) -> dict[str, Any]:
+        return {**super()._sizes(), "details": len(self.inventory.details)}
+
+    def _readings(
+        self, doc: Doc, mentions: list[Span], named: Sequence[Candidate] | None
+    ) -> list[Reading]:
+        """A model that was trained without anaphors reads the names alone, as it was taught to,
+        and then once more with the anaphors, for the pairs that have one."""
+        learned = self.inventory.anaphors
+        anaphors = self._useful_anaphors(doc, learned=learned)
+        if self.inventory.phrases:
+            mentions = with_phrases(doc, mentions, anaphors if learned else ())
+        names = distinct_mentions(mentions)
+        added = new_spans(names, (each.span for each in anaphors))
+        if named:
+            added += new_spans([*names, *added], (span for each in named for span in each.spans))
+        if learned or not added:
+            readings = [mention_reading(doc, names, added, anaphors)]
+        else:
+            again = mention_reading(doc, names, added, anaphors, only_added=True)
+            readings = [mention_reading(doc, names, (), ()), again]
+        return readings if named is None else [_only(doc, each, named) for each in readings]
+
+    def _gold_doc(self, example: Example) -> GoldDoc:
+        annotated = super()._gold_doc(example)
+        arguments = (span for each in get_relations(annotated.reference) for span in each.args)
+        if self.inventory.phrases or any(span.label_ == PHRASE for span in arguments):
+            mentions = with_phrases(annotated.doc, annotated.mentions, annotated.anaphors)
+            return annotated._replace(mentions=mentions)
+        return annotated
+
+    def _gold_reading(self, annotated: GoldDoc) -> Reading:
+        names = distinct_mentions(annotated.mentions)
+        added = new_spans(names, (each.span for each in annotated.anaphors))
+        return mention_reading(annotated.reference, names, added, annotated.anaphors)
+
+    def _learnable(self, annotated: GoldDoc, entities: Entities) -> list[GoldRelation]:
+        return [
+            each._replace(details=tuple(own for own in each.details if own.score >= CONFIDENT))
+            for each in gold_relations(annotated, entities)
+            if len(each.entities) == 2
+        ]
 
     def _tuples(self, arrays: DocArrays, sizes: Ints) -> tuple[Ints, None]:
         if len(arrays) > MAX_SENTENCE and np.diff(arrays.sentence_edges).max() > MAX_SENTENCE:
@@ -51,6 +119,64 @@ class SentenceRelationPipe(RelationPipe):
     def _rows_needed(self, known: Bools) -> Bools:
         return np.repeat(known[::2] | known[1::2], 2)
 
+    def _gold_details(
+        self, arrays: DocArrays, related: Sequence[tuple[tuple[int, ...], GoldRelation]]
+    ) -> GoldDetails:
+        """A relation that lacks a detail teaches that it has none, unless it is itself unlikely."""
+        kinds = [(each["label"], each["name"]) for each in self.inventory.details]
+        labels = {label for label, _ in kinds}
+        related = [
+            (p, each) for p, each in related if each.label in labels and each.score >= CONFIDENT
+        ]
+        spans = np.zeros((len(related), len(kinds), 2), dtype=np.int64)
+        scores = np.full(spans.shape[:2], -1, dtype=np.float32)
+        for row, (_, relation) in enumerate(related):
+            scores[row, [label == relation.label for label, _ in kinds]] = 0
+            for detail in relation.details:
+                if (relation.label, detail.name) in kinds:
+                    place = row, kinds.index((relation.label, detail.name))
+                    spans[place] = arrays.to_words([(detail.start, detail.end)])[0]
+                    scores[place] = detail.score
+        pairs = np.array([pair for pair, _ in related], dtype=np.int64).reshape(-1, 2)
+        return GoldDetails(pairs, spans, scores)
+
+    def _train(self, encoded: Encoded, instances: list[RelationCandidates]) -> dict[str, float]:
+        totals = super()._train(encoded, instances)
+        if any(len(each.details.pairs) for each in instances):
+            mentions = start_indices(np.array([len(each.sizes) for each in instances]))
+            words = start_indices(np.array([len(each.arrays) for each in instances]))
+            shifted = list(zip((each.details for each in instances), mentions, words, strict=True))
+            count = max(sum(len(each.tuples) for each in instances), 1)
+            totals["details"] = 0.0
+            for loss in self.details.loss(
+                encoded,
+                DocArrays.join([each.arrays for each in instances]),
+                np.concatenate([own.pairs + shift for own, shift, _ in shifted]),
+                np.concatenate([own.spans + shift for own, _, shift in shifted]),
+                np.concatenate([own.scores for own, _, _ in shifted]),
+            ):
+                (loss / count).backward()
+                totals["details"] += loss.item() / count
+        return totals
+
+    def _with_details(
+        self,
+        encoded: Encoded,
+        docs: list[Doc],
+        grouped: list[Entities],
+        parts: Sequence[RelationCandidates],
+        support: dict[int, Support],
+    ) -> dict[int, Support]:
+        [part] = parts
+        may_have = part.allowed[:, self.details.labels].any(1)
+        if not (rows := [row for row in support if may_have[row]]):
+            return support
+        mentions = [span for entities in grouped for [span] in entities]
+        found = self.details.find(encoded, docs, mentions, part.arrays, part.tuples[rows])
+        return support | {
+            row: support[row]._replace(details=own) for row, own in zip(rows, found, strict=True)
+        }
+
     def _run(self, encoded: Encoded, parts: Sequence[RelationCandidates]) -> Iterator[BatchLogits]:
         arrays = DocArrays.join([part.arrays for part in parts])
         if self.type_noise and encoded.network.training:
@@ -68,6 +194,11 @@ class SentenceRelationPipe(RelationPipe):
             explain = partial(_support, weights, starts, tokens)
             rows = (2 * chosen[:, None] + (0, 1)).ravel()
             yield BatchLogits(rows, logits, attrs.repeat_interleave(2, 0), states.losses, explain)
+
+
+def _only(doc: Doc, reading: Reading, named: Sequence[Candidate]) -> Reading:
+    index = EntityIndex(doc, reading.entities)
+    return reading.only(pair for each in named for pair in index.tuples([s] for s in each.spans))
 
 
 def _support(weights: Floats | None, starts: Ints, tokens: Ints, row: int) -> Support:

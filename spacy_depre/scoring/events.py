@@ -1,13 +1,15 @@
 """Scoring events. Each measure compares sets, so repeats count once."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..annotations import Argument, Event, get_events
+from ..annotations import Argument, Event, get_events, get_judged
 from ..annotations.storage import offsets
+from .matching import unmarked_anaphors
 from .tally import Outcome, Tally, by_label
 
 MEASURES = ("trigger_found", "trigger", "argument_found", "argument", "whole", "attr")
@@ -26,7 +28,7 @@ def compare_events(reference: Doc, predicted: Sequence[Event]) -> dict[str, list
     """The outcomes of each measure. An item is an event, or an event with one of its arguments."""
     shapes: dict[Hashable, int] = {}
     gold_items = list(_items(get_events(reference), shapes))
-    predicted_items = list(_items(predicted, shapes))
+    predicted_items = list(_items(_judged_events(reference, predicted), shapes))
     outcomes = {}
     for measure in MEASURES:
         gold = {key: (label, item) for m, key, label, item in gold_items if m == measure}
@@ -60,6 +62,27 @@ def score_events(
         for measure, found in compare_events(example.reference, own).items():
             outcomes[measure] += found
     return summarize_events(outcomes, prefix)
+
+
+def _judged_events(reference: Doc, predicted: Sequence[Event]) -> Sequence[Event]:
+    """Without the events and the arguments that the reference can call neither right nor wrong."""
+    gold, judged = get_events(reference), get_judged(reference)
+    if judged:
+        right = set(map(trigger_key, gold))
+        predicted = [
+            event
+            for event in predicted
+            for labels in [judged.trigger_labels(offsets(event.trigger))]
+            if labels is None or event.label in labels or trigger_key(event) in right
+        ]
+    unmarked = unmarked_anaphors(reference, predicted[0].trigger.doc) if predicted else set()
+    unmarked -= {offsets(argument.span) for event in gold for argument in event.arguments}
+
+    def without_unmarked(event: Event) -> Event:
+        kept = tuple(each for each in event.arguments if offsets(each.span) not in unmarked)
+        return event if len(kept) == len(event.arguments) else replace(event, arguments=kept)
+
+    return list(map(without_unmarked, predicted))
 
 
 def _score(item: Event | tuple[Event, Argument]) -> float:

@@ -1,11 +1,12 @@
 """Accuracy on the tuples that a corpus judged, where negatives count as much as positives."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..annotations import Relation, get_info, get_judged
+from ..annotations.judged import Labels, joined_labels
 from ..annotations.storage import offsets
 from .matching import ArgumentIndex
 from .tally import Outcome
@@ -20,16 +21,19 @@ def count_judged(
         return counts
     symmetric = {*symmetric, *get_info(reference).symmetric}
     index = ArgumentIndex([outcome.item for outcome in outcomes])
-    distinct = {
-        (*map(offsets, spans), one_way): (spans, one_way) for spans, one_way in judged.tuples
-    }
-    for spans, directed in distinct.values():
+    distinct: dict[Hashable, tuple[tuple[Span, ...], bool, Labels]] = {}
+    for (spans, directed), labels in zip(judged.tuples, judged.labels, strict=True):
+        key = (*map(offsets, spans), directed)
+        known = distinct[key][2] if key in distinct else frozenset()
+        distinct[key] = spans, directed, joined_labels([known, labels])
+    for spans, directed, labels in distinct.values():
         probe = Relation("judged", spans)
         ordered = index.find(probe, unordered=False)
         own = [
             outcomes[number]
             for number in index.find(probe, unordered=True)
             if not directed or number in ordered or outcomes[number].label in symmetric
+            if labels is None or outcomes[number].label in labels
         ]
         related = any(outcome.gold for outcome in own)
         claimed = any(outcome.matched or not outcome.gold for outcome in own)

@@ -5,10 +5,11 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import permutations
 from typing import Literal, NamedTuple, TypeVar
 
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 
-from ..annotations import Relation
-from ..annotations.storage import offsets
+from ..annotations import Relation, all_mentions
+from ..annotations.anaphors import get_anaphors
+from ..annotations.storage import Anchor, offsets
 
 Status = Literal["right", "missed", "false", "unjudged"]
 T = TypeVar("T")
@@ -26,6 +27,14 @@ class Verdict(NamedTuple):
     status: Status
     repeat: bool
     score: float | None
+
+
+def unmarked_anaphors(reference: Doc, predicted: Doc) -> set[Anchor]:
+    """Where `predicted` has anaphors that gold data, which marks names alone, cannot judge."""
+    places = {offsets(each.span) for each in get_anaphors(predicted)}
+    if not places or get_anaphors(reference):
+        return set()
+    return places - set(map(offsets, all_mentions(reference)))
 
 
 def argument_orders(args: Sequence[T], unordered: bool) -> Iterable[Sequence[T]]:

@@ -12,7 +12,14 @@ from spacy.training import Example
 from ..annotations import Judged, Relation, all_mentions, get_info, get_judged, get_relations
 from ..annotations.storage import Anchor, offsets
 from .judged import count_judged, summarize_judged
-from .matching import ArgumentIndex, Status, Verdict, argument_orders, mentions_of
+from .matching import (
+    ArgumentIndex,
+    Status,
+    Verdict,
+    argument_orders,
+    mentions_of,
+    unmarked_anaphors,
+)
 from .tally import Outcome, Tally, by_label
 
 EntityIds = Mapping[Anchor, set[str]]
@@ -40,6 +47,42 @@ def compare_relations(
     ]
 
 
+def compare_details(
+    outcomes: Sequence[Outcome], reference: Doc, symmetric: Collection[str] = ()
+) -> list[Outcome]:
+    """The details of the relations in `outcomes`, each labelled by its name.
+
+    An item is a relation with the name. It is matched if the other side has that relation with
+    the same span for it.
+    """
+    symmetric = {*symmetric, *get_info(reference).symmetric}
+    compared = []
+    for is_gold in (True, False):
+        others = [each.item for each in outcomes if each.gold != is_gold and each.item.details]
+        index = ArgumentIndex(others)
+        for relation in (each.item for each in outcomes if each.gold == is_gold):
+            for name, span in relation.details.items():
+                same = (others[n] for n in index.find(relation, relation.label in symmetric))
+                matches = [
+                    other
+                    for other in same
+                    if other.label == relation.label and name in other.details
+                    if offsets(other.details[name]) == offsets(span)
+                ]
+                guesses = matches if is_gold else [relation]
+                score = max((guess.detail_scores[name] for guess in guesses), default=0.0)
+                compared.append(Outcome(name, is_gold, bool(matches), (relation, name), score))
+    return compared
+
+
+def summarize_details(outcomes: Sequence[Outcome], prefix: str) -> dict[str, Any]:
+    """Nothing, unless the gold data has details."""
+    if not any(outcome.gold for outcome in outcomes):
+        return {}
+    scores = Tally.of(outcomes).scores(f"{prefix}_detail_")
+    return {**scores, f"{prefix}_detail_per_type": by_label(outcomes)}
+
+
 def summarize_relations(outcomes: Sequence[Outcome], prefix: str) -> dict[str, Any]:
     """Micro scores, and the macro mean over the gold labels, as SemEval's scorer takes it."""
     per_type = by_label(outcomes)
@@ -59,13 +102,16 @@ def score_relations(
 ) -> dict[str, Any]:
     """Score the relations that the component `source` predicted, or all if it is None."""
     outcomes: list[Outcome] = []
+    details: list[Outcome] = []
     judged: Counter[str] = Counter()
     for example in examples:
         own = (r for r in get_relations(example.predicted) if source in (None, r.source))
         found = compare_relations(example.reference, own, symmetric)
         judged.update(count_judged(example.reference, found, symmetric))
         outcomes += found
-    return summarize_relations(outcomes, prefix) | summarize_judged(judged, prefix)
+        details += compare_details(found, example.reference, symmetric)
+    scores = summarize_relations(outcomes, prefix) | summarize_details(details, prefix)
+    return scores | summarize_judged(judged, prefix)
 
 
 def _match(
@@ -81,6 +127,8 @@ def _match(
     uses_ids = between_entities or any(relation.mentions for relation in predicted)
     ids = _entity_ids(reference) if uses_ids else {}
 
+    unmarked = unmarked_anaphors(reference, predicted[0].head.doc) if predicted else set()
+
     found: dict[int, float] = {}
     false_facts: set[Hashable] = set()
     on_guesses: dict[int, Verdict] = {}
@@ -91,7 +139,7 @@ def _match(
             new = {number: guess.score for number in matches if number not in found}
             found |= new
             on_guesses[position] = Verdict("right", not new, guess.score)
-        elif _was_judged(guess, judged, unordered):
+        elif _was_judged(guess, judged, unordered) and not _rests_on(guess, unmarked):
             fact = _fact(guess, unordered, ids if between_entities or guess.mentions else None)
             on_guesses[position] = Verdict("false", fact in false_facts, guess.score)
             false_facts.add(fact)
@@ -113,6 +161,11 @@ def _was_judged(relation: Relation, judged: Judged | None, unordered: bool) -> b
     places = [set(map(offsets, spans)) for spans in mentions_of(relation)]
     orders = argument_orders(places, unordered)
     return any(judged.covers(args, relation.label) for order in orders for args in product(*order))
+
+
+def _rests_on(relation: Relation, places: set[Anchor]) -> bool:
+    """Whether some argument has all its mentions in these `places`."""
+    return any(places.issuperset(map(offsets, spans)) for spans in mentions_of(relation))
 
 
 def _entity_ids(reference: Doc) -> EntityIds:

@@ -10,8 +10,10 @@ from synthetic import NEWS, corpus, make_doc, pipeline, train
 
 from spacy_depre import set_judged
 from spacy_depre.annotations import set_mentions
+from spacy_depre.annotations.judged import set_partial_mentions
 from spacy_depre.annotations.soft import SOFT_MENTIONS, set_soft
 from spacy_depre.pipeline.mention_inventory import MentionInventory, TypedSpan
+from spacy_depre.pipeline.probabilities import Candidate
 from spacy_depre.training.inputs import without_gold
 
 NAME = "mention_finder"
@@ -102,6 +104,33 @@ def test_what_lies_outside_a_marked_pair_is_no_negative():
     for doc in pairs:
         set_judged(doc, [doc.ents])
     assert spans(fit([whole, *pairs], nlp, 100)(bare(whole))) == spans(whole)
+
+
+def test_partly_marked_data_denies_no_nested_mention_and_no_second_type():
+    nlp = pipeline(NAME, threshold=0.5)
+    whole, *partial = (make_doc(nlp.vocab, "Bank_of_Tessel/ORG hired Eve") for _ in range(6))
+    inner = [Span(whole, 2, 3, "GPE"), Span(whole, 0, 3, "BANK"), Span(whole, 4, 5, "PER")]
+    set_mentions(whole, [*whole.ents, *inner])
+    for doc in partial:
+        set_partial_mentions(doc, True)
+    assert spans(fit([whole, *partial], nlp, 100)(bare(whole))) == spans(whole)
+
+
+def test_it_gives_probabilities_for_its_own_spans_or_for_named_ones(finder):
+    pipe, doc = finder.get_pipe(NAME), bare(corpus(finder.vocab)[0])
+    doc.ents = [Span(doc, 1, 2, "VERB")]
+    [found] = pipe.probabilities([doc], floor=0.5)
+    scores = {(span.text, span.label_): score for span, score in found.mentions}
+    assert scores.keys() == {("Ann", "PER"), ("Acme Labs", "ORG"), ("founded", "VERB")}
+    assert scores["founded", "VERB"] == 1.0 and "sc" not in doc.spans
+    named = [Candidate((doc[:1],), ["PER"]), Candidate((doc[:2],), ["ORG"])]
+    [found] = pipe.probabilities([doc], [named], floor=0.0)
+    assert [(span.text, span.label_) for span, _ in found.mentions] == [
+        ("Ann", "PER"),
+        ("Ann founded", "ORG"),
+    ]
+    assert found.mentions[0][1] == pytest.approx(scores["Ann", "PER"], abs=1e-4)
+    assert pipe.probabilities([doc], [[]])[0].mentions == []
 
 
 def test_it_learns_a_teachers_probabilities():

@@ -1,0 +1,43 @@
+"""Scoring the spans around a pair as the details of its relation."""
+
+import torch
+from torch import Tensor, nn
+
+from .batches import BUCKETS, DetailBatch, Sizes
+from .links import LinkEncoder
+from .tokens import Dropout, embedding
+
+WIDTH = 64
+LINK_WIDTH = 32
+
+
+class DetailScorer(nn.Module):
+    """Logits [C, D] for C spans and D details, against a fixed zero for having none.
+
+    As in dbRNN's role head, a span is known by its links, here from the relation's head and tail
+    to its root. All matrix products are done once for each token, and a span adds up its own:
+    those of its root, its first and its last token, and embeddings of its length and type.
+    """
+
+    def __init__(self, input_width: int, sizes: Sizes, *, reads_paths: bool) -> None:
+        super().__init__()
+        self.links = LinkEncoder(
+            input_width,
+            arcs=sizes.arcs,
+            between_width=LINK_WIDTH,
+            path_width=LINK_WIDTH if reads_paths else 0,
+        )
+        self.linked = nn.Linear(2 * self.links.width, WIDTH)
+        self.words = nn.Linear(input_width, 3 * WIDTH)
+        self.lengths = embedding(BUCKETS, WIDTH)
+        self.types = embedding(sizes.types, WIDTH)
+        self.output = nn.Sequential(nn.ReLU(), Dropout(), nn.Linear(WIDTH, sizes.details))
+
+    def forward(self, states: Tensor, batch: DetailBatch) -> Tensor:
+        links = self.links(*self.links.prepare(states, batch.text), batch.links)
+        roots, firsts, lasts = self.words(states).chunk(3, -1)
+        roots = roots + self.linked(torch.cat(links.chunk(2), -1))
+        hidden = self.lengths(batch.lengths) + self.types(batch.types)
+        for table, tokens in zip((roots, firsts, lasts), batch.tokens.unbind(1), strict=True):
+            hidden = hidden + table.index_select(0, tokens)
+        return self.output(hidden)
