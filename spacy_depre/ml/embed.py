@@ -11,6 +11,7 @@ from spacy.vocab import Vocab
 from thinc.api import HashEmbed, Model, concatenate, normal_init
 from thinc.types import Floats2d
 
+from ..annotations.clean_text import clean_text
 from ..nn.tokens import VECTOR_SCALE
 from .adapter import Tok2Vec
 
@@ -99,11 +100,14 @@ def distinct_rows(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _static(vocab: Vocab, keys: np.ndarray, ops: Any) -> Any:
-    """The vector of each word, else of its lower case, else of its hyphenated parts, else zeros."""
+    """Each word's vector, else that of its clean text, its lower case or its parts, else zeros."""
     vectors = vocab.vectors
     if isinstance(vectors, Vectors) and vectors.mode == "default":
         find = vectors.key2row.get
-        data, rows = ops.asarray(vectors.data), [find(k, find(low, -1)) for k, low in keys.tolist()]
+        data, rows = ops.asarray(vectors.data), [find(k, -1) for k in keys[:, 0].tolist()]
+        for i in np.flatnonzero(np.array(rows) < 0).tolist():
+            word, low = keys[i].tolist()
+            rows[i] = find(get_string_id(clean_text(vocab.strings[word]) or word), find(low, -1))
         found = data[ops.asarray1i(rows)]
         for i in np.flatnonzero(np.array(rows) < 0).tolist():
             parts = map(get_string_id, vocab.strings[int(keys[i, 1])].replace("/", "-").split("-"))

@@ -4,6 +4,7 @@ spaCy imports this module for every pipeline, so each factory imports its compon
 """
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -259,7 +260,7 @@ def make_mention_finder(
 
 @Language.factory("hide_whitespace")
 def make_hide_whitespace(nlp: Language, name: str) -> Callable[[Doc], Doc]:
-    return whitespace.hide_whitespace
+    return partial(whitespace.hide_whitespace, nlp=nlp)
 
 
 @Language.factory("restore_whitespace")

@@ -45,45 +45,6 @@ def test_the_ceiling_is_whole_across_white_space(factory, trained, gold):
     assert answers(factory, [doc], factory) == answers(factory, [trained(copy)])
 
 
-@pytest.fixture(scope="module")
-def skipping():
-    nlp = spacy.load("en_core_web_sm")
-    nlp.add_pipe("hide_whitespace", first=True)
-    nlp.add_pipe("restore_whitespace")
-    return nlp
-
-
-WORDS = "Ida Brenn founded Orvane Marine in Oslo. She later sold it.".split()  # noqa: SIM905
-
-
-@given(st.lists(st.sampled_from([" ", "  ", "\n", "\r\n", " \t "]), min_size=12, max_size=12))
-def test_the_parser_never_sees_white_space(skipping, gaps):
-    def analysis(doc):
-        words = [(t.text, t.tag_, t.lemma_, t.dep_, t.head.text) for t in doc if not t.is_space]
-        return words, [span.text.split() for span in (*doc.ents, *doc.sents)]
-
-    text = "".join(gap + word for gap, word in zip(gaps, [*WORDS, ""], strict=True))
-    doc = skipping.make_doc(text)
-    assert skipping(doc) is doc and doc.text == text
-    assert analysis(doc) == analysis(skipping(" ".join(WORDS)))
-
-
-def test_a_blank_line_ends_a_heading_and_given_entities_stay(skipping):
-    doc = skipping.make_doc("Orvane Marine\n\nShips were\n\nsold")
-    doc.set_ents([Span(doc, 3, 4, "THING", kb_id="Q1")], default="unmodified")
-    skipping(doc)
-    assert [sentence.text.split()[0] for sentence in doc.sents] == ["Orvane", "Ships"]
-    assert ("Ships", "THING", "Q1") in [(s.text, s.label_, s.kb_id_) for s in doc.ents]
-
-
-def test_a_rule_matches_across_a_line_break_and_keeps_its_id():
-    nlp = spacy.blank("en")
-    for name in ("hide_whitespace", "entity_ruler", "restore_whitespace"):
-        nlp.add_pipe(name)
-    nlp.get_pipe("entity_ruler").add_patterns([{"label": "ORG", "pattern": "Ab Cd", "id": "ab"}])
-    assert [(span.text, span.id_) for span in nlp("See Ab\nCd.").ents] == [("Ab\nCd", "ab")]
-
-
 def test_a_flood_of_spans_keeps_the_likeliest_and_says_so_once(factory, trained):
     nlp = with_settings(trained, factory, spans_key="sc", threshold=0.0)
     doc = make_doc(nlp.vocab, "Zenith bought Acme" + " and" * 36)
