@@ -13,7 +13,7 @@ import typer
 from playwright.sync_api import sync_playwright
 from spacy.vocab import Vocab
 
-from spacy_depre.export.documents import read_documents
+from spacy_depre.inputs.results import read_documents
 from spacy_depre.render import render
 
 OFFLINE = [

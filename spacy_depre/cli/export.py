@@ -1,5 +1,6 @@
 """`spacy depre export`."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -10,15 +11,17 @@ from .group import command
 
 @command("export")
 def export(
-    input: Annotated[Path, typer.Argument(help="A .spacy file, or the .jsonl that `apply` wrote")],
+    input: Annotated[
+        list[Path], typer.Argument(help="Results: .spacy or .jsonl files, or folders of them")
+    ],
     output: Annotated[Path, typer.Argument(help="A file, or a new folder for neo4j and brat")],
     format: Annotated[
         str | None,
         typer.Option(
             "--format",
             "-f",
-            help="csv, parquet, graphml, neo4j, label-studio, prodigy, doccano or brat. "
-            "Not needed for a name that ends in .csv, .parquet or .graphml.",
+            help="csv, xlsx, parquet, graphml, neo4j, label-studio, prodigy, doccano or brat. "
+            "Not needed for a name that ends in .csv, .xlsx, .parquet or .graphml.",
         ),
     ] = None,
     uncertain_first: Annotated[
@@ -38,18 +41,20 @@ def export(
     label: Annotated[
         list[str] | None, typer.Option(help="Take only this label. May be repeated.")
     ] = None,
+    aliases: Annotated[
+        Path | None, typer.Option(help="A table of names that are one entity")
+    ] = None,
 ) -> None:
     """Write relations and events as a table, a graph, or pre-annotations to correct."""
     from spacy.vocab import Vocab
     from tqdm import tqdm
 
     from .. import export as exporting
-    from ..export.documents import read_results
     from ..export.label_studio import config_path
     from ..export.writers import choose_format
+    from ..inputs.results import read_results
 
-    if output.resolve() == input.resolve():
-        raise ValueError(f"{output} is the input. Give another name for the output.")
+    check_output(output, [*input, aliases])
     docs = tqdm(read_results(input, Vocab()), unit=" docs", disable=None, leave=False)
     report = exporting.export(
         docs,
@@ -61,6 +66,7 @@ def export(
         doubtful=doubtful,
         min_score=min_score,
         labels=label or (),
+        aliases=aliases,
     )
     facts = "" if report.facts is None else f"{report.facts:,} distinct facts from "
     typer.secho(f"✔ Exported {facts}{report.documents:,} documents to {output}", fg="green")
@@ -70,3 +76,12 @@ def export(
         typer.secho(f"⚠ {count:,} × {kind}", fg="yellow")
     for note in report.notes:
         typer.secho(f"⚠ {note}", fg="yellow")
+
+
+def check_output(output: Path, inputs: Iterable[Path | None]) -> None:
+    """Refuse to replace a file that is read, or results inside a folder that is."""
+    for path in filter(None, inputs):
+        is_inside = output.resolve().is_relative_to(path.resolve()) and output.exists()
+        is_results = output.suffix.lower() in (".spacy", ".jsonl", ".ndjson")
+        if is_inside and (is_results or not path.is_dir()):
+            raise ValueError(f"{output} is the input. Give another name for the output.")

@@ -13,6 +13,7 @@ from spacy.tokens import Doc, Span
 
 from ..annotations import get_info, set_events, set_info, set_relations
 from ..files import replacing
+from .export import check_output
 from .group import command
 
 PROGRESS_DELAY = 2
@@ -21,7 +22,8 @@ PROGRESS_DELAY = 2
 @command("render")
 def render(
     input: Annotated[
-        Path, typer.Argument(help="A .spacy or .jsonl file. With --model, also a .txt.")
+        list[Path],
+        typer.Argument(help="Results: .spacy or .jsonl files, or folders. With --model, any text."),
     ],
     output: Annotated[Path, typer.Argument(help="The .html page or .svg image to write")],
     gold: Annotated[
@@ -42,16 +44,21 @@ def render(
         str | None, typer.Option(help="The page's heading. By default, what it was made from.")
     ] = None,
     merge: Annotated[str, typer.Option(help="Merge entities by `id` or `name`")] = "id",
+    aliases: Annotated[
+        Path | None, typer.Option(help="A table of names that are one entity")
+    ] = None,
 ) -> None:
     """Draw relations and events as one HTML page, or a sentence as SVG."""
     from .. import render as rendering
-    from ..export.documents import read_documents
+    from ..inputs.results import read_documents
 
     suffix = output.suffix.lower()
     if suffix not in (".html", ".htm", ".svg"):
         raise ValueError(f"Cannot write {output}. Give a name that ends in .html or .svg.")
+    check_output(output, [*input, gold, aliases])
     nlp = spacy.load(model) if model else spacy.blank("xx")
-    docs = list(islice(_choose(_read(input, nlp, raw=bool(model)), doc, input), limit + 1))
+    read = _read(input, nlp) if model else read_documents(input, nlp.vocab)
+    docs = list(islice(_choose(read, doc), limit + 1))
     more, docs = len(docs) > limit, docs[:limit]
     if model:
         docs = _predict(nlp, docs)
@@ -62,6 +69,7 @@ def render(
         title=_title(input, doc, sentence, model, gold) if title is None else title,
         width=width,
         merge=merge,
+        aliases=aliases,
     )
     with replacing(output) as scratch:
         scratch.write_text(drawn, encoding="utf-8")
@@ -70,24 +78,36 @@ def render(
         typer.secho(f"⚠ It has the first {limit:,} documents. Raise --limit for more.", fg="yellow")
 
 
-def _read(path: Path, nlp: Language, *, raw: bool) -> Iterator[Doc]:
-    from ..export.documents import read_documents, read_lines
+def _read(paths: list[Path], nlp: Language) -> Iterator[Doc]:
+    """Annotations keep their tokens and parse. All else is read as `apply` reads it."""
+    from ..annotations import from_record
+    from ..inputs.documents import DocumentSource
+    from ..inputs.results import RESULTS, read_documents
 
-    if path.suffix.lower() != ".txt":
-        return read_documents(path, nlp.vocab)
-    if not raw:
-        raise ValueError(f"{path} is raw text. Give --model, to find its relations and events.")
-    return (nlp.make_doc(line) for _, line in read_lines(path))
+    for path in paths:
+        if path.suffix.lower() == ".spacy" or (path / RESULTS).is_file():
+            yield from read_documents(path, nlp.vocab)
+            continue
+        # In a text file that is named on its own, each line is a document.
+        source = DocumentSource([path], lines=path.suffix.lower() == ".txt")
+        source.check()
+        for item in source.items():
+            try:
+                record = item.record()
+            except ValueError as error:
+                raise ValueError(f"{item.place}: {error}") from error
+            yield from_record(nlp.vocab, record if source.lines else {"id": item.place} | record)
 
 
 def _predict(nlp: Language, docs: list[Doc]) -> list[Doc]:
     """A pipeline that finds its own mentions gets only the text, since it would keep gold ones."""
     from tqdm import tqdm
 
-    from ..evaluation.components import mention_writers, reads_raw_text
+    from ..annotations.finders import mention_finders
+    from ..evaluation.components import reads_raw_text
     from ..evaluation.extractors import describe_extractors
 
-    if mention_writers(nlp) and all(reads_raw_text(nlp, e) for e in describe_extractors(nlp)):
+    if mention_finders(nlp) and all(reads_raw_text(nlp, e) for e in describe_extractors(nlp)):
         docs = [_text_only(nlp, doc) for doc in docs]
     for doc in docs:
         set_relations(doc, ())
@@ -115,7 +135,7 @@ def _text_only(nlp: Language, doc: Doc) -> Doc:
 
 
 def _title(
-    input: Path, doc: str | None, sentence: int | None, model: str | None, gold: Path | None
+    input: list[Path], doc: str | None, sentence: int | None, model: str | None, gold: Path | None
 ) -> str:
     """Paths keep their last folder, since files of one name often differ by that alone."""
 
@@ -123,16 +143,16 @@ def _title(
         return Path(*Path(path).parts[-2:]).as_posix()
 
     parts = [
-        short(input),
+        short(input[0]) + (f" and {len(input) - 1:,} more" if len(input) > 1 else ""),
         doc and f"document {doc}",
         sentence and f"sentence {sentence}",
         model and f"by {short(model)}",
-        gold and f"against {'its own annotations' if gold == input else short(gold)}",
+        gold and f"against {'its own annotations' if [gold] == input else short(gold)}",
     ]
     return ", ".join(part for part in parts if part)
 
 
-def _choose(docs: Iterable[Doc], wanted: str | None, path: Path) -> Iterator[Doc]:
+def _choose(docs: Iterable[Doc], wanted: str | None) -> Iterator[Doc]:
     """All documents, or the one wanted. One without an id is known by its number."""
     for number, doc in enumerate(docs, 1):
         if (info := get_info(doc)).id is None:
@@ -143,7 +163,7 @@ def _choose(docs: Iterable[Doc], wanted: str | None, path: Path) -> Iterator[Doc
                 return
     if wanted is not None:
         raise ValueError(
-            f"{path} has no document {wanted!r}. Give --doc a name that the HTML page shows."
+            f"The input has no document {wanted!r}. Give --doc a name that the HTML page shows."
         )
 
 

@@ -1,6 +1,6 @@
-"""Findings as a graph whose entities are merged across documents."""
+"""Findings or facts as a graph whose entities are merged across documents."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -8,14 +8,9 @@ from typing import Any
 import networkx
 from spacy.tokens import Doc
 
-from ..facts.findings import Mention, PlainDoc, PlainFinding, plain_docs
-from ..facts.identity import DocEntities, Entity, MergedEntities, check_merge
-from .columns import MetaColumns, provenance
-from .distinct import DistinctFact, distinct_facts
-from .report import Report
-from .selection import FindingFilter
-
-__all__ = ["check_merge", "to_graph"]
+from ..tables import Fact, FactTables, Finding, Member
+from .columns import Columns
+from .selection import Selection
 
 
 def to_graph(
@@ -27,6 +22,7 @@ def to_graph(
     min_score: float = 0.0,
     labels: Iterable[str] = (),
     source_attr: str = "source",
+    aliases: str | Path | None = None,
 ) -> networkx.MultiDiGraph:
     """A node for each entity, and an edge for each time that a relation was found.
 
@@ -35,8 +31,16 @@ def to_graph(
     `merge="name"`, are merged by their type and their text, and by their Doc's clusters.
     `source_attr` names the attribute that holds the component. The rest is as for `export`.
     """
-    chosen = FindingFilter(min_score, labels, distinct=distinct, doubtful=doubtful)
-    graph = build_graph(plain_docs(docs), merge, chosen, Report())
+    selection = Selection(
+        merge=merge,
+        aliases=aliases,
+        distinct=distinct,
+        doubtful=doubtful,
+        min_score=min_score,
+        labels=labels,
+    )
+    with selection.tables(docs) as tables:
+        graph = build_graph(tables, selection)
     if source_attr != "source":
         for *_, data in (*graph.nodes(data=True), *graph.edges(data=True)):
             if "source" in data:
@@ -44,110 +48,85 @@ def to_graph(
     return graph
 
 
-def build_graph(
-    docs: Iterable[PlainDoc],
-    merge: str,
-    chosen: FindingFilter,
-    report: Report,
-    near: Path | None = None,
-) -> networkx.MultiDiGraph:
-    builder, columns = _GraphBuilder(), MetaColumns(report)
-    if chosen.distinct:
-        for fact in distinct_facts(docs, merge, chosen, columns, report, near):
+def build_graph(tables: FactTables, selection: Selection) -> networkx.MultiDiGraph:
+    builder = _GraphBuilder(Columns(tables.contents, in_graph=True))
+    if selection.distinct:
+        for fact in selection.facts(tables):
             builder.add_fact(fact)
-        return builder.graph
-    entities = MergedEntities(merge)
-    # Which entities are one is known only after the last document.
-    added = ((doc, entities.add(doc)) for doc in docs)
-    found = [(doc, own) for doc, own in added if doc.findings]
-    entities.join(commonest=True)
-    first_number = 1
-    for doc, own in found:
-        kept = chosen.positions(doc, report)
-        meta = columns.cells(doc.meta) if kept else {}
-        for position in kept:
-            shared = {"score": doc.findings[position].score, **provenance(doc, position), **meta}
-            ends = list(_ends(doc.findings[position], own, entities, first_number))
-            builder.add_finding(doc, position, f"f{first_number + position}", ends, shared)
-        first_number += len(doc.findings)
+    else:
+        for finding in tables.findings():
+            builder.add_finding(finding)
     return builder.graph
 
 
-def _ends(
-    finding: PlainFinding, own: DocEntities, entities: MergedEntities, first_number: int
-) -> Iterator[Entity | str]:
-    for _, mention, _, event in finding.arguments:
-        yield entities.best(own.of(mention)) if event is None else f"f{first_number + event}"
-
-
 class _GraphBuilder:
-    def __init__(self) -> None:
-        self.graph = networkx.MultiDiGraph()
-        self.nodes: dict[str, str] = {}
+    def __init__(self, columns: Columns) -> None:
+        self.graph, self.columns = networkx.MultiDiGraph(), columns
+        self.nodes: dict[int | None, str] = {}
         self.edge_keys = (f"e{number}" for number in count(1))
 
-    def add_finding(
-        self,
-        doc: PlainDoc,
-        position: int,
-        node: str,
-        ends: list[Entity | str],
-        shared: dict[str, Any],
-    ) -> None:
-        """Each of `ends` is an argument's entity, or the node of the event that it is."""
-        finding = doc.findings[position]
-        label, first = finding.label, finding.members[0].mention
+    def add_finding(self, finding: Finding) -> None:
+        shared, members = self._attributes(finding), finding.members
+        if finding.fact:
+            shared["fact_id"] = finding.fact
         if finding.is_pair:
-            data = {**shared, **_offsets("head_", first)}
-            data |= _offsets("tail_", finding.members[1].mention)
-            self._link(ends[0], ends[1], label, doc.is_symmetric(finding), data)
+            shared |= _offsets("head_", members[0]) | _offsets("tail_", members[1])
+            head, tail = map(self._member, members)
+            self._link(head, tail, finding.label, finding.symmetric, shared)
             return
+        node, label = f"f{finding.number}", finding.label
         self.graph.add_node(node, kind=finding.kind, name=label, type=label, **shared)
         if finding.kind == "event":
-            self.graph.nodes[node].update(name=first.text, **_offsets("", first))
-        for end, (role, mention, score, event) in zip(ends, finding.arguments, strict=True):
-            data = {**shared, **_offsets("tail_", mention)}
-            if score is not None:
-                data["score"] = score
-            if event is not None:
-                self._name_event(str(end), mention.text, doc.findings[event].label)
-            self._link(node, end, role, False, data)
+            trigger, *members = members
+            self.graph.nodes[node].update(name=trigger.text, **_offsets("", trigger))
+        for member in members:
+            data = shared | _offsets("tail_", member)
+            if member.score is not None:
+                data["score"] = member.score
+            self._link(node, self._member(member), member.role, False, data)
 
-    def add_fact(self, fact: DistinctFact) -> None:
-        shared = {"fact": fact.id, **fact.cells}
-        if fact.is_pair:
-            head, tail = (argument.entity for argument in fact.arguments)
-            self._link(head, tail, fact.label, fact.symmetric, shared)
-        else:
+    def add_fact(self, fact: Fact) -> None:
+        shared = {"fact": fact.id, **self._attributes(fact)}
+        if not fact.is_pair:
             name = fact.trigger or fact.label
             self.graph.add_node(fact.id, kind=fact.kind, name=name, type=fact.label, **shared)
-        for role, entity, names, is_event in fact.arguments:
-            if is_event:
-                self._name_event(entity.key, entity.name, entity.type)
-            if not fact.is_pair:
-                self._link(fact.id, entity.key if is_event else entity, role, False, shared)
-            if not is_event:
-                self.graph.nodes[self._node(entity)]["names"] = names
+        ends = [
+            self._event(each.fact, each.name, each.type)
+            if each.fact
+            else self._entity(each.entity, each.name, each.type, each.id, names=each.names)
+            for each in fact.arguments
+        ]
+        if fact.is_pair:
+            self._link(ends[0], ends[1], fact.label, fact.symmetric, shared)
+        else:
+            for end, argument in zip(ends, fact.arguments, strict=True):
+                self._link(fact.id, end, argument.role, False, shared)
 
-    def _name_event(self, node: str, name: str, label: str) -> None:
+    def _attributes(self, row: Fact | Finding) -> dict[str, Any]:
+        cells = {name: value for name, value in row.cells.items() if value is not None}
+        return cells | self.columns.cells(row.details, row.meta)
+
+    def _member(self, member: Member) -> str:
+        if member.event is not None:
+            return self._event(f"f{member.event}", member.text, member.entity_type)
+        return self._entity(member.entity, member.entity_name, member.entity_type, member.entity_id)
+
+    def _event(self, node: str, name: str, label: str) -> str:
         """An argument needs a node, even if it is an event that is itself left out."""
         if node not in self.graph:
             self.graph.add_node(node, kind="event", name=name, type=label)
+        return node
 
-    def _link(
-        self, head: Entity | str, tail: Entity | str, label: str, symmetric: bool, data: dict
-    ) -> None:
-        ends = self._node(head), self._node(tail)
-        self.graph.add_edge(*ends, next(self.edge_keys), label=label, symmetric=symmetric, **data)
+    def _entity(self, entity: int | None, name: str, type_: str, id_: str, **more: str) -> str:
+        if entity not in self.nodes:
+            node = self.nodes[entity] = f"n{len(self.nodes) + 1}"
+            self.graph.add_node(node, kind="entity", type=type_, kb_id=id_, name=name, **more)
+        return self.nodes[entity]
 
-    def _node(self, end: Entity | str) -> str:
-        if isinstance(end, str):
-            return end
-        if end.key not in self.nodes:
-            node = self.nodes[end.key] = f"n{len(self.nodes) + 1}"
-            self.graph.add_node(node, kind="entity", type=end.type, kb_id=end.id, name=end.name)
-        return self.nodes[end.key]
+    def _link(self, head: str, tail: str, label: str, symmetric: bool, data: dict) -> None:
+        key = next(self.edge_keys)
+        self.graph.add_edge(head, tail, key, label=label, symmetric=symmetric, **data)
 
 
-def _offsets(prefix: str, mention: Mention) -> dict[str, Any]:
-    return {f"{prefix}start": mention.start, f"{prefix}end": mention.end}
+def _offsets(prefix: str, member: Member) -> dict[str, Any]:
+    return {f"{prefix}start": member.start, f"{prefix}end": member.end}

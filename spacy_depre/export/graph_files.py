@@ -11,9 +11,11 @@ from typing import Any
 import networkx
 from networkx.readwrite.graphml import GraphMLWriter
 
+from ..tables.loading import column_type
+from .columns import common_type
 from .report import Report
-from .table_files import column_type, common_type, is_formula
-from .xml import printable
+from .table_files import is_formula
+from .xml import PICTURED, printable
 
 _PROVENANCE = ("score:double", "doc", "sentence", "sentence_start:int", "attrs", "source")
 _NODE_COLUMNS = ("id:ID", ":LABEL", "name", "type", "kb_id", "start:int", "end:int", *_PROVENANCE)
@@ -36,7 +38,7 @@ def write_graphml(graph: networkx.MultiDiGraph, path: Path, report: Report) -> N
             data[renamed[name]] = data.pop(name)
         for name, value in data.items():
             if isinstance(value, str) and value != printable(value):
-                report.lose("text with a control character, written with its picture, as in ␀")
+                report.lose(PICTURED)
                 data[name] = printable(value)
     for _, data in graph.nodes(data=True):
         data["label"] = data["name"]

@@ -1,44 +1,33 @@
 """Findings and distinct facts as rows."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from spacy.tokens import Doc
 
-from ..facts.findings import Member, PlainDoc, plain_docs
-from ..facts.identity import DocEntities, check_merge
-from .columns import FACT_COLUMNS, FINDING_COLUMNS, MetaColumns, as_json, provenance
-from .distinct import DistinctFact, FactArgument, distinct_facts
+from ..annotations.clean_text import clean_text
+from ..tables import Argument, Fact, FactTables, Finding, Member
+from ..tables.loading import as_json
+from .columns import FACT_COLUMNS, FINDING_COLUMNS, PAGE, READER_META, Columns
 from .report import Report
-from .selection import FindingFilter
+from .selection import Selection, counted_facts
 
 if TYPE_CHECKING:
     import pandas
 
+Row = dict[str, Any]
+READER_FACTS = "status IN ('stated', 'former', 'planned')"
+NOT_FOR_READERS = "fact that is only possible or denied, left out: the page lists them"
 
-class Table:
-    """Rows that can be read once. The columns of metadata are known only after the last."""
 
-    def __init__(
-        self,
-        docs: Iterable[PlainDoc],
-        merge: str,
-        chosen: FindingFilter,
-        report: Report,
-        near: Path | None = None,
-    ) -> None:
-        check_merge(merge)
-        self.distinct, self._meta = chosen.distinct, MetaColumns(report)
-        self.rows: Iterator[dict[str, Any]] = (
-            map(_fact_row, distinct_facts(docs, merge, chosen, self._meta, report, near))
-            if chosen.distinct
-            else _finding_rows(docs, merge, chosen, self._meta, report)
-        )
+class Table(NamedTuple):
+    """Rows that can be read once. `types` has the SQL type of each column that is not text."""
 
-    @property
-    def columns(self) -> list[str]:
-        return [*(FACT_COLUMNS if self.distinct else FINDING_COLUMNS), *self._meta.names.values()]
+    columns: Sequence[str]
+    types: Mapping[str, str]
+    rows: Iterator[Row]
 
 
 def to_dataframe(
@@ -49,76 +38,107 @@ def to_dataframe(
     doubtful: bool = False,
     min_score: float = 0.0,
     labels: Iterable[str] = (),
+    aliases: str | Path | None = None,
 ) -> "pandas.DataFrame":
     """The table that `export` writes, as a DataFrame. It needs the extra `pandas`."""
     try:
         import pandas
     except ImportError as error:
         raise ImportError("A DataFrame needs pandas: pip install 'spacy_depre[pandas]'") from error
-    chosen = FindingFilter(min_score, labels, distinct=distinct, doubtful=doubtful)
-    table = Table(plain_docs(docs), merge, chosen, Report())
-    frame = pandas.DataFrame(list(table.rows), columns=table.columns)
-    types = dict.fromkeys(("tail_start", "tail_end", "tail_fact"), "Int64")
-    return frame.astype({"score": float} | ({} if distinct else {**types, "tail_score": float}))
+    selection = Selection(
+        merge=merge,
+        aliases=aliases,
+        distinct=distinct,
+        doubtful=doubtful,
+        min_score=min_score,
+        labels=labels,
+    )
+    with selection.tables(docs) as tables:
+        table = full_table(tables, selection)
+        frame = pandas.DataFrame(list(table.rows), columns=table.columns)
+    types = dict.fromkeys(("tail_start", "tail_end", "tail_fact", PAGE), "Int64")
+    types |= {"score": "float", "tail_score": "float"}
+    return frame.astype({name: type_ for name, type_ in types.items() if name in table.columns})
 
 
-def _finding_rows(
-    docs: Iterable[PlainDoc], merge: str, chosen: FindingFilter, meta: MetaColumns, report: Report
-) -> Iterator[dict[str, Any]]:
+def full_table(tables: FactTables, selection: Selection) -> Table:
+    columns = Columns(tables.contents)
+    if selection.distinct:
+        fixed, types = FACT_COLUMNS, columns.types
+        rows = (_fact_row(fact, columns) for fact in selection.facts(tables))
+    else:
+        fixed, types = FINDING_COLUMNS, columns.types | {"fact": "BIGINT"}
+        rows = (row for finding in tables.findings() for row in _finding_rows(finding, columns))
+    details = columns.of_details(roles=selection.distinct)
+    pages = [PAGE] if tables.contents.has_pages else []
+    return Table([*fixed, *details, *pages, *columns.meta.values()], types, rows)
+
+
+def reader_table(tables: FactTables, report: Report) -> Table:
+    """The facts that hold, held or are planned, in the few columns that a person reads."""
+    columns = Columns(tables.contents)
+    meta = {key: name for key, name in READER_META.items() if key in tables.contents.meta}
+    names = ["head", "label", "tail", *columns.of_details(roles=True), "status", "score"]
+    names += ["documents", "disagreement", "sentence", "doc", *meta.values()]
+    names += [PAGE] if tables.contents.has_pages else []
+
+    def row(fact: Fact) -> Row:
+        cells = _fact_row(fact, columns) | {name: fact.meta.get(key) for key, name in meta.items()}
+        if fact.kind == "relation":
+            cells["tail"] = "; ".join(argument.name for argument in fact.arguments[1:])
+        cells |= {"score": round(cells["score"], 2), "sentence": clean_text(cells["sentence"])}
+        return {name: cells.get(name) for name in names}
+
+    facts = counted_facts(tables, READER_FACTS, NOT_FOR_READERS, report)
+    return Table(names, columns.types, map(row, facts))
+
+
+def _finding_rows(finding: Finding, columns: Columns) -> Iterator[Row]:
     """One for each link from a relation's head, or from an event's trigger."""
-    first_number = 1
-    for doc in docs:
-        numbers = {position: first_number + position for position in chosen.positions(doc, report)}
-        first_number += len(doc.findings)
-        if not numbers:
-            continue
-        entities, cells = DocEntities(doc, by_id=merge == "id"), meta.cells(doc.meta)
-        for position, number in numbers.items():
-            finding = doc.findings[position]
-            head, *tails = finding.members
-            row = {"fact": number, "kind": finding.kind, "label": finding.label, **cells}
-            row |= {"score": finding.score, **provenance(doc, position)}
-            row |= _member_cells("head", head, None if finding.kind == "event" else entities)
-            if not tails:
-                yield row
-            for tail in tails:
-                own = _member_cells("tail", tail, entities if tail.event is None else None)
-                nested = None if tail.event is None else numbers.get(tail.event)
-                yield {**row, **own, "tail_score": tail.score, "tail_fact": nested}
+    head, *tails = finding.members
+    row = {"fact": finding.number, "fact_id": finding.fact, "kind": finding.kind, **finding.cells}
+    row |= {"label": finding.label, **columns.cells(finding.details, finding.meta)}
+    row |= _member_cells("head", head)
+    if not tails:
+        yield row
+    for tail in tails:
+        own = {"tail_score": tail.score, "tail_fact": tail.event if tail.event_is_chosen else None}
+        yield row | _member_cells("tail", tail) | own
 
 
-def _member_cells(side: str, member: Member, entities: DocEntities | None) -> dict[str, Any]:
-    mention = member.mention
-    entity = entities and entities.of(mention)
+def _member_cells(side: str, member: Member) -> Row:
     return {
-        side: mention.text,
+        side: member.text,
         f"{side}_role": member.role,
-        f"{side}_type": mention.type,
-        f"{side}_id": mention.kb_id or (entity.id if entity else ""),
-        f"{side}_start": mention.start,
-        f"{side}_end": mention.end,
-        f"{side}_entity": entity.name if entity else "",
+        f"{side}_type": member.type,
+        f"{side}_id": member.kb_id or member.entity_id,
+        f"{side}_start": member.start,
+        f"{side}_end": member.end,
+        f"{side}_entity": member.entity_name,
     }
 
 
-def _fact_row(fact: DistinctFact) -> dict[str, Any]:
+def _fact_row(fact: Fact, columns: Columns) -> Row:
     row = {"fact": fact.id, "kind": fact.kind, "label": fact.label, **fact.cells}
+    row |= columns.cells(fact.details, fact.meta)
     if fact.kind == "event":
         row["head"] = fact.trigger
-        row["tail"] = "; ".join(f"{a.role}: {a.entity.name}" for a in fact.arguments)
+        row["tail"] = "; ".join(f"{each.role}: {each.name}" for each in fact.arguments)
+        fillers = defaultdict(list)
+        for each in fact.arguments:
+            fillers[columns.details[each.role]].append(each.name)
+        row |= {column: "; ".join(dict.fromkeys(names)) for column, names in fillers.items()}
     else:
-        for side, (_, entity, names, _) in (
-            ("head", fact.arguments[0]),
-            ("tail", fact.arguments[-1]),
-        ):
-            row[side], row[f"{side}_names"] = entity.name, names
-            row[f"{side}_type"], row[f"{side}_id"] = entity.type, entity.id
+        head, tail = fact.arguments[0], fact.arguments[-1]
+        row.update(head=head.name, head_names=head.names, head_type=head.type, head_id=head.id)
+        row.update(tail=tail.name, tail_names=tail.names, tail_type=tail.type, tail_id=tail.id)
     if not fact.is_pair:
         row["arguments"] = as_json([_argument_record(argument) for argument in fact.arguments])
     return row
 
 
-def _argument_record(argument: FactArgument) -> dict[str, str]:
-    role, entity, names, is_event = argument
-    record = {"role": role, "name": entity.name, "type": entity.type}
-    return record | ({"fact": entity.key} if is_event else {"id": entity.id, "names": names})
+def _argument_record(argument: Argument) -> dict[str, str]:
+    record = {"role": argument.role, "name": argument.name, "type": argument.type}
+    if argument.fact:
+        return record | {"fact": argument.fact}
+    return record | {"id": argument.id, "names": argument.names}

@@ -9,8 +9,6 @@ from spacy.vocab import Vocab
 
 from ..annotations.restore import restore
 from ..annotations.schema import Record
-from ..facts.findings import plain_docs
-from ..facts.identity import check_merge
 from ..files import replacing, replacing_folder
 from .brat import write_brat
 from .doccano import write_doccano
@@ -19,19 +17,20 @@ from .graph_files import write_graphml, write_neo4j
 from .label_studio import write_label_studio
 from .prodigy import write_prodigy
 from .report import Report
-from .selection import FindingFilter
-from .sheet import certainty
-from .table import Table
-from .table_files import write_csv, write_parquet
+from .selection import Selection, certainty
+from .table import full_table
+from .table_files import write_csv, write_parquet, write_xlsx
 
-_TABLE_WRITERS = {"csv": write_csv, "parquet": write_parquet}
+_TABLE_WRITERS = {"csv": write_csv, "parquet": write_parquet, "xlsx": write_xlsx}
 _GRAPH_WRITERS = {"graphml": write_graphml, "neo4j": write_neo4j}
 _TOOL_WRITERS = {
     "label-studio": write_label_studio,
     "prodigy": write_prodigy,
     "doccano": write_doccano,
 }
-FORMATS = ("csv", "graphml", "neo4j", "label-studio", "prodigy", "doccano", "brat", "parquet")
+FORMATS = (
+    *("csv", "graphml", "neo4j", "label-studio", "prodigy", "doccano", "brat", "parquet", "xlsx"),
+)
 
 
 def export(
@@ -45,49 +44,51 @@ def export(
     doubtful: bool = False,
     min_score: float = 0.0,
     labels: Iterable[str] = (),
+    aliases: str | Path | None = None,
 ) -> Report:
     """Write `docs` to a file, or for `neo4j` and `brat` to a new folder.
 
-    `format` is one of `FORMATS`, and may be left out for a path that ends in .csv, .parquet or
-    .graphml. `uncertain_first` starts with the document that has the score nearest to 0.5.
-    `merge` is that of `to_graph`. Only findings with `min_score` or more are taken, and only those
-    with one of `labels`, if any are given. `distinct` gives a row or an edge for each fact, and
-    leaves out those that are only denied or hedged, unless `doubtful` is set.
+    `format` is one of `FORMATS`, and may be left out for a path that ends in .csv, .xlsx,
+    .parquet or .graphml. `uncertain_first` starts with the document that has the score nearest to
+    0.5. `merge` is that of `to_graph`. Only findings with `min_score` or more are taken, and only
+    those with one of `labels`, if any are given. `distinct` gives a row or an edge for each fact,
+    and leaves out those that are only denied or hedged, unless `doubtful` is set. `aliases` is
+    the path of a table of names that are one entity.
     """
-    path, report = Path(path), Report()
+    path = Path(path)
     format = choose_format(format, path)
-    check_merge(merge)
-    chosen = FindingFilter(min_score, labels, distinct=distinct, doubtful=doubtful)
-    for_tool = format not in (*_TABLE_WRITERS, *_GRAPH_WRITERS)
+    selection = Selection(
+        merge=merge,
+        aliases=aliases,
+        distinct=distinct,
+        doubtful=doubtful,
+        min_score=min_score,
+        labels=labels,
+    )
+    report, for_tool = selection.report, format not in (*_TABLE_WRITERS, *_GRAPH_WRITERS)
     if distinct and (for_tool or uncertain_first):
         other = f"the format {format}" if for_tool else "--uncertain-first"
         raise ValueError(f"--distinct gives facts, but {other} is for documents. Drop one of them.")
+    if aliases is not None and for_tool:
+        raise ValueError(f"--aliases names entities, but the format {format} has none. Drop it.")
     with (_new_folder if format in ("neo4j", "brat") else replacing)(path) as scratch:
         docs = _counted([docs] if isinstance(docs, Doc) else docs, report)
         if for_tool:
-            narrowed = (chosen.narrowed(doc, report) for doc in _as_docs(docs))
-            _write_for_tool(narrowed, scratch, format, report, uncertain_first=uncertain_first)
+            docs = map(selection.narrowed, _as_docs(docs))
+        if uncertain_first:
+            docs = sorted(_as_docs(docs), key=certainty)
+        if format == "brat":
+            write_brat(_as_docs(docs), scratch, report, ranked=uncertain_first)
+        elif for_tool:
+            _TOOL_WRITERS[format](_as_docs(docs), scratch, report)
         else:
-            plain = plain_docs(sorted(_as_docs(docs), key=certainty) if uncertain_first else docs)
-            if format in _TABLE_WRITERS:
-                table = Table(plain, merge, chosen, report, scratch.parent)
-                _TABLE_WRITERS[format](table, scratch, report)
-            else:
-                graph = build_graph(plain, merge, chosen, report, scratch.parent)
-                _GRAPH_WRITERS[format](graph, scratch, report)
-    chosen.note_missing_labels(report)
+            with selection.tables(docs, scratch.parent) as tables:
+                if format in _TABLE_WRITERS:
+                    _TABLE_WRITERS[format](full_table(tables, selection), scratch, report)
+                else:
+                    _GRAPH_WRITERS[format](build_graph(tables, selection), scratch, report)
+    selection.note_missing_labels()
     return report
-
-
-def _write_for_tool(
-    docs: Iterable[Doc], path: Path, format: str, report: Report, *, uncertain_first: bool
-) -> None:
-    if uncertain_first:
-        docs = sorted(docs, key=certainty)
-    if format == "brat":
-        write_brat(docs, path, report, ranked=uncertain_first)
-    else:
-        _TOOL_WRITERS[format](docs, path, report)
 
 
 def _as_docs(docs: Iterable[Doc | Record]) -> Iterator[Doc]:

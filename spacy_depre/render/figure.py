@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ..annotations.storage import Anchor
 from .arcs import CAPTION_SIZE, PORT, Box, Route, route
-from .lines import Lines, Room
+from .lines import Lines, NeededWidth
 from .measure import width
 from .scene import Annotation, Chip, Scene
 
@@ -18,14 +18,14 @@ MARK_WIDTH = 13
 def lay_out(scenes: Sequence[Scene], line_width: float) -> list["Figure"]:
     """Figures of one text that share a scale, with every word at the same place in each."""
     needs = [_needs(scene) for scene in scenes]
-    rooms: dict[Anchor, Room] = {}
+    widths: dict[Anchor, NeededWidth] = {}
     for need in needs:
         for place, chips in _by_place(list(need)).items():
-            own = Room(sum(need[c].width for c in chips), sum(need[c].ports for c in chips))
-            rooms[place] = Room(*map(max, own, rooms.get(place, own)))
+            own = NeededWidth(sum(need[c].width for c in chips), sum(need[c].ports for c in chips))
+            widths[place] = NeededWidth(*map(max, own, widths.get(place, own)))
     lights = [place for s in scenes for each in s.annotations for place, _ in each.lights]
     cuts = {at for place in lights for at in place}
-    lines = Lines([scene.region for scene in scenes], rooms, cuts, line_width)
+    lines = Lines([scene.region for scene in scenes], widths, cuts, line_width)
     figures = [Figure(scene, lines, need) for scene, need in zip(scenes, needs, strict=True)]
 
     tops, y = [], 0.0
@@ -49,7 +49,7 @@ class Figure:
     height: float
     tops: list[float]
 
-    def __init__(self, scene: Scene, lines: Lines, needs: dict[Chip, Room]) -> None:
+    def __init__(self, scene: Scene, lines: Lines, needs: dict[Chip, NeededWidth]) -> None:
         self.scene, self.lines = scene, lines
         self.boxes: dict[Chip, list[Box]] = {chip: [] for chip in scene.chips}
         self._boxes_on: dict[int, list[Box]] = defaultdict(list)
@@ -127,13 +127,13 @@ class Figure:
         return [(line, x, x + 6)]
 
 
-def _needs(scene: Scene) -> dict[Chip, Room]:
+def _needs(scene: Scene) -> dict[Chip, NeededWidth]:
     ends = Counter(chip for arc in scene.arcs for chip in (arc.head, arc.tail))
     needs = {}
     for chip in scene.chips:
         mark = MARK_WIDTH if scene.comparison and chip.annotation else 0
         ports = PORT * (ends[chip] + 1) if ends[chip] else 0
-        needs[chip] = Room(max(width(chip.caption, CAPTION_SIZE) + 14 + mark, ports), ports)
+        needs[chip] = NeededWidth(max(width(chip.caption, CAPTION_SIZE) + 14 + mark, ports), ports)
     return needs
 
 

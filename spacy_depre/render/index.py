@@ -1,119 +1,154 @@
-"""The data behind a page: its entities, its distinct facts, and each place where one was found."""
+"""The data behind a page: the facts as their table has them, and where each is drawn."""
 
-import math
 import re
-from collections.abc import Hashable, Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 
-from ..annotations import Event, Relation
-from ..annotations.storage import offsets
+from ..annotations import Event
+from ..annotations.anaphors import get_anaphors
+from ..annotations.storage import Anchor, offsets
 from ..export.xml import printable
-from ..facts.findings import is_denied
-from ..facts.identity import Identities
+from ..facts.status import STATUSES
+from ..tables import Argument, Fact, FactTables, Finding
 from .scene import Annotation, Scene
 
-Record = dict[str, Any]
+Json = dict[str, Any]
 
 
-def floor_score(score: float) -> float:
-    """Rounded down, so that the slider's steps of 0.01 hide exactly the scores below them."""
-    return math.floor(score * 100 + 1e-9) / 100
+class Side(NamedTuple):
+    """The predictions, or the gold data. `positions` has each drawn Doc's row in the `tables`.
+
+    The page also lists so many `leading` facts, whether or not it draws their documents.
+    """
+
+    tables: FactTables
+    positions: Mapping[Doc, int]
+    leading: int = 0
 
 
 class FactIndex:
-    """Lists of records that refer to each other by position. A nested fact precedes its parents.
+    """Lists of records that refer to each other by position. Facts are in their table's order.
 
-    Each of the `documents` is a name with one scene, or with a gold and a predicted one. A finding
+    Each of the `documents` is a name with a scene for each of the `sides`, gold first. A finding
     is one relation or event in one scene, and `numbers` has its position by the value's `id`.
     """
 
-    def __init__(self, documents: Sequence[tuple[str, Sequence[Scene]]], merge: str) -> None:
-        self.documents: list[Record] = []
-        self.entities: list[Record] = []
-        self.facts: list[Record] = []
-        self.findings: list[Record] = []
+    def __init__(self, documents: Sequence[tuple[str, Sequence[Scene]]], sides: Sequence[Side]):
+        self.documents: list[Json] = []
+        self.entities: list[Json] = []
+        self.findings: list[Json] = []
         self.numbers: dict[int, int] = {}
-        self._entities: dict[str, int] = {}
-        self._facts: dict[Hashable, int] = {}
-        self._stated: dict[int, int] = {}
-        # Each side is named apart, so that the gold aliases merge none of the predictions.
-        sides = zip(*(scenes for _, scenes in documents), strict=True)
-        identities = [
-            Identities(dict.fromkeys(scene.region.doc for scene in side), merge=merge)
-            for side in sides
-        ]
+        self._entities: dict[int | str | None, int] = {}
+        self._drawn: set[int] = set()
+        # A fact that both sides have shows the figures of the predictions.
+        facts: dict[str, tuple[Fact, bool]] = {}
+        for side in reversed(sides):
+            for fact in side.tables.facts(_listed(side)):
+                facts.setdefault(fact.id, (fact, side is not sides[-1]))
+        self._facts = {id_: number for number, id_ in enumerate(facts)}
+        self.facts = [self._fact(*each) for each in facts.values()]
+        rows = [_rows_by_doc(side) for side in sides]
         for name, scenes in documents:
             region = max((scene.region for scene in scenes), key=lambda region: len(region.text))
-            for scene, own in zip(scenes, identities, strict=True):
-                self._add_findings(scene, region, own)
+            for scene, own in zip(scenes, rows, strict=True):
+                self._add_findings(scene, region, own[scene.region.doc])
             text, starts = _plain(region.text), _sentence_starts(region)
             self.documents.append({"name": printable(name), "text": text, "sentences": starts})
+        if sides[-1].leading:
+            undrawn = (fact for fact, _ in facts.values() if fact.finding not in self._drawn)
+            self.findings += map(self._quotation, undrawn)
 
-    def data(self) -> Record:
+    def data(self) -> Json:
         names = ("documents", "entities", "facts", "findings")
         return {name: getattr(self, name) for name in names}
 
-    def _add_findings(self, scene: Scene, region: Span, identities: Identities) -> None:
+    def _fact(self, fact: Fact, gold: bool) -> Json:
+        record = {
+            "label": printable(fact.label),
+            "symmetric": fact.symmetric,
+            "members": [self._member(argument, fact) for argument in fact.arguments],
+            "details": [
+                (printable(name), [*map(_plain, detail.texts)])
+                for name, detail in fact.details.items()
+                if detail.texts
+            ],
+            "score": None if gold else round(fact.cells["score"], 2),
+            "statuses": dict(zip(STATUSES, fact.statuses, strict=True)),
+        }
+        record |= {name: fact.cells[name] for name in ("status", "documents", "findings")}
+        return record | ({"trigger": _plain(fact.trigger)} if fact.kind == "event" else {})
+
+    def _member(self, argument: Argument, fact: Fact) -> Json:
+        """A nested event that the page does not list stands in words, as an entity does."""
+        has_role = fact.kind == "event" or not re.fullmatch(r"arg\d+", argument.role)
+        member = {"role": printable(argument.role) if has_role else ""}
+        if argument.fact in self._facts:
+            return member | {"fact": self._facts[argument.fact], "denied": argument.denied}
+        number = self._entities.setdefault(argument.fact or argument.entity, len(self.entities))
+        if number == len(self.entities):
+            name, names = _plain(argument.name), _plain(argument.names or argument.name)
+            self.entities.append({"type": printable(argument.type), "name": name, "names": names})
+        return member | {"entity": number}
+
+    def _add_findings(self, scene: Scene, region: Span, rows: Sequence[Finding]) -> None:
         annotations = [each for each in scene.annotations if each.kind != "role"]
         self.numbers |= {id(a.value): n for n, a in enumerate(annotations, len(self.findings))}
+        row_of = dict(zip(map(id, scene.values), rows, strict=True))
+        antecedents = _antecedents(scene.region.doc)
         for annotation in annotations:
-            value = annotation.value
+            value, row = annotation.value, row_of[id(annotation.value)]
             nested = [a.event for a in value.arguments] if isinstance(value, Event) else []
             finding = {
-                "fact": self._fact(value, scene, identities),
+                "fact": self._facts[row.fact] if row.fact else None,
+                "label": printable(row.label),
                 "document": len(self.documents),
-                "score": floor_score(value.score),
-                "qualifiers": annotation.qualifiers,
-                "highlights": _highlights(annotation, region),
+                "score": round(row.cells["score"], 2),
+                "status": row.cells["status"],
+                "highlights": _highlights(annotation, region, antecedents),
                 "nested": [self.numbers[id(each)] for each in nested if id(each) in self.numbers],
             }
             if annotation.verdict and scene.comparison:
-                status, repeat, score = scene.comparison.wholes.get(id(value), annotation.verdict)
-                found = None if score is None else floor_score(score)
-                finding |= {"gold": scene.gold, "status": status, "repeat": repeat, "found": found}
-            self.findings.append(finding)
-
-    def _fact(self, value: Relation | Event, scene: Scene, identities: Identities) -> int:
-        """The position of the fact that `value` states. Its first finding gives it its wording."""
-        if id(value) in self._stated:
-            return self._stated[id(value)]
-        fact: Record = {"label": printable(value.label), "members": []}
-        arguments: list[tuple[str, Span, Event | None]]
-        if isinstance(value, Relation):
-            fact["symmetric"] = value.label in scene.symmetric
-            roles = value.roles or [""] * len(value.args)
-            arguments = [(role, span, None) for role, span in zip(roles, value.args, strict=True)]
-        else:
-            fact["trigger"] = _plain(value.trigger.text)
-            arguments = [(each.role, each.span, each.event) for each in value.arguments]
-        for role, span, event in arguments:
-            member: Record = {"role": printable(role)}
-            if event is None:
-                member["entity"] = self._entity(span, identities)
-            else:
-                member |= {
-                    "fact": self._fact(event, scene, identities),
-                    "denied": is_denied(event.attrs),
+                verdict, repeat, score = scene.comparison.wholes.get(id(value), annotation.verdict)
+                found = None if score is None else round(score, 2)
+                finding |= {
+                    "gold": scene.gold,
+                    "verdict": verdict,
+                    "repeat": repeat,
+                    "found": found,
                 }
-            fact["members"].append(member)
-        number = self._facts.setdefault(identities.fact(value), len(self.facts))
-        if number == len(self.facts):
-            self.facts.append(fact)
-        self._stated[id(value)] = number
-        return number
+            self.findings.append(finding)
+            self._drawn.add(row.number)
 
-    def _entity(self, span: Span, identities: Identities) -> int:
-        """An entity's record has its own name first, and then each other way it was written."""
-        entity = identities.entity(span)
-        number = self._entities.setdefault(entity.key, len(self.entities))
-        if number == len(self.entities):
-            self.entities.append({"type": printable(entity.type), "names": [_plain(entity.name)]})
-        names, written = self.entities[number]["names"], _plain(" ".join(span.text.split()))
-        if written not in names:
-            names.append(written)
-        return number
+    def _quotation(self, fact: Fact) -> Json:
+        """A fact's best finding, in a document that is not drawn."""
+        return {
+            "fact": self._facts[fact.id],
+            "label": printable(fact.label),
+            "score": round(fact.cells["score"], 2),
+            "status": fact.cells["status"],
+            "quote": _plain(fact.cells["sentence"]),
+            "source": printable(fact.cells["doc"]),
+            "nested": [],
+        }
+
+
+def _in_documents(side: Side) -> str:
+    return f"document IN (SELECT unnest({sorted(side.positions.values())}::BIGINT[]))"
+
+
+def _listed(side: Side) -> str:
+    drawn = f"SELECT fact FROM statements JOIN findings USING (finding) WHERE {_in_documents(side)}"
+    return f"place <= {side.leading} OR fact IN ({drawn})"
+
+
+def _rows_by_doc(side: Side) -> dict[Doc, list[Finding]]:
+    rows = defaultdict(list)
+    for finding in side.tables.findings(_in_documents(side)):
+        rows[finding.document].append(finding)
+    return {doc: rows[position] for doc, position in side.positions.items()}
 
 
 def _sentence_starts(region: Span) -> list[int]:
@@ -123,17 +158,31 @@ def _sentence_starts(region: Span) -> list[int]:
     return [0, *(start - region.start_char for start in starts)]
 
 
-def _highlights(annotation: Annotation, region: Span) -> list[tuple[int, int, str]]:
-    """The stretches to mark in a finding's sentences, in characters from the region's start."""
+def _antecedents(doc: Doc) -> dict[Anchor, str]:
+    return {offsets(a.span): _plain(a.antecedent.text) for a in get_anaphors(doc) if a.antecedent}
+
+
+def _highlights(
+    annotation: Annotation, region: Span, antecedents: Mapping[Anchor, str]
+) -> list[tuple[int, int, str, str]]:
+    """The stretches to mark in a finding's sentences, in characters from the region's start.
+
+    Each has its kind, and the name that it stands for if it is an anaphor.
+    """
     value = annotation.value
     if isinstance(value, Event):
         places = [(offsets(a.span), "argument") for a in value.arguments]
         places.append((offsets(value.trigger), "trigger"))
     else:
         places = [(offsets(span), "argument") for span in value.args]
+        places += [(offsets(span), "detail") for span in value.details.values()]
     places += [(place, "evidence") for place, _ in annotation.lights]
     first, last = region.start_char, region.end_char
-    return [(a - first, b - first, kind) for (a, b), kind in places if first <= a and b <= last]
+    return [
+        (a - first, b - first, kind, antecedents.get((a, b), "") if kind == "argument" else "")
+        for (a, b), kind in places
+        if first <= a and b <= last
+    ]
 
 
 def _plain(text: str) -> str:

@@ -17,7 +17,7 @@ SPACE = 6
 LONGEST_WORD = 24
 
 
-class Room(NamedTuple):
+class NeededWidth(NamedTuple):
     """The least `width` of a stretch, and how much of it must be clear of shorter ones."""
 
     width: float
@@ -53,7 +53,7 @@ class Word:
 
 
 class Lines:
-    """One text, which each of the `regions` has. A stretch in `rooms` keeps to a line if it fits.
+    """One text, which each of the `regions` has. A stretch in `widths` keeps to a line if it fits.
 
     Words are split at `cuts`, and each sentence of any region starts a line.
     """
@@ -61,7 +61,7 @@ class Lines:
     def __init__(
         self,
         regions: Sequence[Span],
-        rooms: Mapping[Anchor, Room],
+        widths: Mapping[Anchor, NeededWidth],
         cuts: set[int],
         line_width: float,
     ) -> None:
@@ -70,15 +70,15 @@ class Lines:
         self.rtl = direction(self.text) < 0
         segmented = [each for each in regions if each.doc.has_annotation("SENT_START")]
         self.breaks = {token.idx for each in segmented for token in each if token.is_sent_start}
-        self.words = list(self._split({*cuts, *self.breaks, *(at for p in rooms for at in p)}))
+        self.words = list(self._split({*cuts, *self.breaks, *(at for p in widths for at in p)}))
         self.starts = [word.start for word in self.words]
-        self.shortest_first = sorted(rooms, key=lambda place: place[1] - place[0])
+        self.shortest_first = sorted(widths, key=lambda place: place[1] - place[0])
         # The words under a stretch, those tied to the word before, and each stretch's padding.
         self.covered: set[int] = set()
         self.tied: set[int] = set()
         self.padding: dict[Anchor, tuple[float, float]] = {}
         for place in self.shortest_first:
-            self._widen(place, rooms[place])
+            self._widen(place, widths[place])
         self.rows = self._wrap()
         for number, row in enumerate(self.rows):
             self._place(row, number)
@@ -104,21 +104,21 @@ class Lines:
         for i, word in enumerate(self.words):
             yield word, i > 0 and self.words[i - 1].end < word.start
 
-    def _widen(self, place: Anchor, room: Room) -> None:
+    def _widen(self, place: Anchor, needed: NeededWidth) -> None:
         if not (words := self.within(place)):
             return
-        lack = max(room.width - sum(word.width for word in words), 0)
+        lack = max(needed.width - sum(word.width for word in words), 0)
         words[0].before += lack / 2
         words[-1].after += lack / 2
         runs = groupby(words, lambda word: word.start in self.covered)
         clear = [sum(word.width for word in run) for covered, run in runs if not covered]
-        if max(clear, default=0) < room.ports:
+        if max(clear, default=0) < needed.ports:
             # The padding goes on a side where no shorter stretch continues.
             following = bisect_left(self.starts, place[1])
             if self.tied.intersection(self.starts[following : following + 1]):
-                words[0].before += room.ports
+                words[0].before += needed.ports
             else:
-                words[-1].after += room.ports
+                words[-1].after += needed.ports
         self.padding[place] = words[0].before, words[-1].after
         self.covered.update(word.start for word in words)
         self.tied.update(word.start for word in words[1:])

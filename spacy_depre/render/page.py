@@ -1,9 +1,11 @@
 """Filling the templates."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from functools import cache
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -12,15 +14,16 @@ from spacy.tokens import Doc, Span
 
 from ..annotations import get_info
 from ..export.xml import printable
-from ..facts.findings import doc_name
-from ..facts.identity import check_merge
+from ..facts.status import STATUSES
+from ..tables import check_merge, open_tables
 from .arcs import rounded
 from .compare import compare
 from .figure import lay_out
-from .index import FactIndex, floor_score
-from .scene import Scene
+from .index import FactIndex, Side
+from .scene import STATUS_WORDS, Scene
 
 MAX_CHARACTERS = 2_000_000
+WIDTH = 1200
 HUES = (212, 28, 150, 280, 48, 185, 335, 95, 245, 8, 125, 305)
 
 
@@ -49,17 +52,16 @@ def render(
     title: str | None = None,
     width: int | None = None,
     merge: str = "id",
+    aliases: str | Path | None = None,
 ) -> str:
     """Draw Docs or sentences as one self-contained HTML page, or with `svg` one as an image.
 
     Each is shown beside the Doc in `gold` that has the same text. Lines wrap at `width` pixels.
-    `merge` says how entities are merged, as in `spacy_depre.export.to_graph`. Without a `title`,
-    the page is named after its first document. Jupyter displays
-    the string that is returned.
+    `merge` and `aliases` are those of `spacy_depre.export.export`. Without a `title`, the page is
+    named after its first document. Jupyter displays the string that is returned.
     """
     check_merge(merge)
-    width = (1200 if gold is None else 600) if width is None else width
-    if not 300 <= width <= 100_000:
+    if width is not None and not 300 <= width <= 100_000:
         raise ValueError(f"The width is {width}. Give 300 to 100,000 pixels.")
     regions = list(islice(_regions(docs), 2 if svg else None))
     if svg and (len(regions) != 1 or gold is not None):
@@ -71,32 +73,65 @@ def render(
         scenes = [[Scene(region)] for region in regions]
     else:
         scenes = list(_beside(regions, [gold] if isinstance(gold, Doc) else gold))
-    rows = [lay_out(sides, width) for sides in scenes]
-    types = Counter(chip.label for sides in scenes for scene in sides for chip in scene.chips)
-    hues = {label: HUES[i % len(HUES)] for i, (label, _) in enumerate(types.most_common())}
     title = _title(regions, compared=gold is not None) if title is None else title
     if svg:
+        (figure,) = lay_out(scenes[0], width or WIDTH)
         picture = _templates().get_template("picture.svg.jinja")
-        return Picture(picture.render(figure=rows[0][0], hues=hues, title=title))
-    names = [doc_name(region.doc, i) for i, region in enumerate(regions, 1)]
-    index = FactIndex(list(zip(names, scenes, strict=True)), merge)
-    labels = {index.facts[finding["fact"]]["label"] for finding in index.findings}
+        return Picture(picture.render(figure=figure, hues=_hues(scenes), title=title))
+    with ExitStack() as stack:
+        # Each side is named apart, so that the gold aliases merge none of the predictions.
+        sides = []
+        for side in range(1 if gold is None else 2):
+            own = dict.fromkeys(pair[side].region.doc for pair in scenes)
+            tables = stack.enter_context(open_tables(own, merge=merge, aliases=aliases))
+            sides.append(Side(tables, {doc: position for position, doc in enumerate(own, 1)}))
+        return draw_page(scenes, sides, title, width)
+
+
+def draw_page(
+    scenes: Sequence[Sequence[Scene]], sides: Sequence[Side], title: str, width: int | None = None
+) -> Page:
+    """Each document has a scene for each of the `sides`."""
+    rows = [lay_out(own, width or WIDTH // len(sides)) for own in scenes]
+    docs, hues = [own[-1].region.doc for own in scenes], _hues(scenes)
+    names = [_name(doc, sides[-1].positions[doc]) for doc in docs]
+    index = FactIndex(list(zip(names, scenes, strict=True)), sides)
+    labels = {finding["label"] for finding in index.findings}
+    statuses = {finding["status"] for finding in index.findings}
+    data = index.data() | {
+        "hues": [(printable(name), hue) for name, hue in hues.items()],
+        "statusWords": STATUS_WORDS,
+    }
+    if sides[-1].leading:
+        data["totals"] = {name: sides[-1].tables.count(name) for name in ("facts", "documents")}
     template = _templates().get_template("page.html.jinja")
     page = Page(
         template.render(
             title=title,
             documents=list(zip(names, rows, strict=True)),
             labels=sorted(labels, key=lambda label: (label.casefold(), label)),
-            qualifiers={name for finding in index.findings for name in finding["qualifiers"]},
-            compared=gold is not None,
+            statuses=[each for each in STATUSES if each in statuses]
+            if statuses - {"stated"}
+            else [],
+            compared=len(sides) > 1,
             numbers=index.numbers,
-            data=index.data() | {"hues": [(printable(name), hue) for name, hue in hues.items()]},
+            data=data,
             hues=hues,
         )
     )
     page.heading = title
     page.height = min(round(sum(row[0].height + 70 for row in rows) + 480), 720)
     return page
+
+
+def _hues(scenes: Sequence[Sequence[Scene]]) -> dict[str, int]:
+    types = Counter(chip.label for own in scenes for scene in own for chip in scene.chips)
+    return {label: HUES[i % len(HUES)] for i, (label, _) in enumerate(types.most_common())}
+
+
+def _name(doc: Doc, position: int) -> str:
+    doc_id = get_info(doc).id
+    return str(position if doc_id is None else doc_id)
 
 
 def _title(regions: list[Span], *, compared: bool) -> str:
@@ -164,7 +199,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters["rounded"] = rounded
-    environment.filters["score"] = lambda score: f"{floor_score(score):.2f}"
+    environment.filters["score"] = lambda score: f"{score:.2f}"
     environment.filters["id"] = id
     environment.globals["verbatim"] = lambda name: Markup(loader.get_source(environment, name)[0])
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

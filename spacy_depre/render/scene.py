@@ -16,13 +16,13 @@ from ..annotations import (
     get_relations,
 )
 from ..annotations.storage import Anchor, offsets
-from ..facts.findings import NEGATION, SPECULATION
+from ..facts.status import NEGATION, SPECULATION, STATUS, status_of
 from ..scoring.matching import Verdict
 from .compare import Comparison
 
 MAX_ARCS = 5_000
-# For each attribute that qualifies a fact: its class in the style sheet, and its word in captions.
-QUALIFIERS = {SPECULATION: ("hedged", "maybe"), NEGATION: ("denied", "not")}
+# What stands before a label, for each status but "stated".
+STATUS_WORDS = {"former": "former ", "planned": "planned ", "possible": "maybe ", "denied": "not "}
 
 
 @dataclass(eq=False)
@@ -61,8 +61,8 @@ class Annotation:
         return ", ".join(each.span.text for each in self.evidence)
 
     @property
-    def qualifiers(self) -> list[str]:
-        return [style for name, (style, _) in QUALIFIERS.items() if self.value.attrs.get(name)]
+    def status(self) -> str:
+        return status_of(self.value.attrs)
 
 
 @dataclass(eq=False)
@@ -92,7 +92,8 @@ class Arc:
 class Scene:
     """`annotations` are in reading order, with an event's arguments after it.
 
-    `outside` counts the relations and arguments that reach out of the region.
+    `outside` counts the relations and arguments that reach out of the region. `values` are all
+    the relations and events of the region's Doc.
     """
 
     def __init__(self, region: Span, comparison: Comparison | None = None) -> None:
@@ -106,9 +107,11 @@ class Scene:
         self._mentions: dict[tuple[Anchor, str], Chip] = {}
         for mention in filter(self._inside, all_mentions(region.doc)):
             self._mention(mention)
-        for relation in comparison.relations if comparison else get_relations(region):
+        relations = comparison.relations if comparison else get_relations(region.doc)
+        events = comparison.events if comparison else get_events(region.doc)
+        self.values: list[Relation | Event] = [*relations, *events]
+        for relation in relations:
             self._relation(relation)
-        events = comparison.events if comparison else get_events(region)
         triggers = self._triggers([event for event in events if self._inside(event.trigger)])
         for event in events:
             self._arguments(event, triggers)
@@ -141,7 +144,8 @@ class Scene:
         roles = [f"{role}: " for role in relation.roles] or [""] * len(relation.args)
         names = ", ".join(role + span.text for role, span in zip(roles, relation.args, strict=True))
         label = _qualified(relation, relation.label)
-        groups = (relation.args, *relation.mentions)
+        names += "".join(f"; {name}: {span.text}" for name, span in relation.details.items())
+        groups = (relation.args, relation.details.values(), *relation.mentions)
         members = sorted({offsets(span) for spans in groups for span in spans})
         summary = f"{label}({names}){_notes(relation)}"
         annotation = Annotation("relation", relation, relation.score, summary, members)
@@ -219,12 +223,11 @@ def _short(label: str) -> str:
 
 
 def _qualified(value: Relation | Event, label: str) -> str:
-    words = [word for name, (_, word) in QUALIFIERS.items() if value.attrs.get(name)]
-    return " ".join([*words, label])
+    return STATUS_WORDS.get(status_of(value.attrs), "") + label
 
 
 def _plain_attrs(value: Relation | Event) -> list[str]:
-    return [name for name in value.attrs if name not in QUALIFIERS]
+    return [name for name in value.attrs if name not in (NEGATION, SPECULATION, STATUS)]
 
 
 def _notes(value: Relation | Event) -> str:

@@ -9,16 +9,13 @@ from pathlib import Path
 import networkx
 import pytest
 import spacy
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from marked import NLP, marked
 from typer.testing import CliRunner
 
 from spacy_depre import Argument, Event, Relation, to_record
 from spacy_depre.cli import app
 from spacy_depre.export import export, to_dataframe, to_graph
-from spacy_depre.export.documents import read_documents, read_results
-from spacy_depre.facts.identity import Identities
+from spacy_depre.inputs.results import read_documents, read_results
 
 NEWS = Path(__file__).parents[2] / "assets" / "company_news.jsonl"
 RESOLVE = spacy.blank("en").add_pipe("alias_resolver")
@@ -77,7 +74,8 @@ def test_aliases_join_across_documents_but_surnames_and_pronouns_do_not(facts):
         "[Harbour Safety Board|ORG] ([HSB|ORG]): [HSB|ORG] fined [Tessel|ORG]",
         "[Ida Brenn|PERSON]: [Brenn|PERSON] fined [Orvane|ORG]",
         "[Brenn|PERSON] fined [Orvane|ORG]",
-        *["[The company|ORG] fined [Orvane|ORG]"] * 2,
+        "[The company|ORG] fined [Orvane|ORG]",
+        "[The company|ORG] has fined [Orvane|ORG]",
     ]
     docs = [RESOLVE(stating(text)) for text in texts]
     assert cells(facts(docs), "head", "tail", "documents") == [
@@ -89,7 +87,7 @@ def test_aliases_join_across_documents_but_surnames_and_pronouns_do_not(facts):
 
 def test_an_alias_of_two_or_with_little_support_joins_nothing(facts):
     def heads(*texts):
-        docs = [RESOLVE(stating(f"{text} fined [Tessel|ORG]")) for text in texts]
+        docs = [RESOLVE(stating(f"{n}: {text} fined [Tessel|ORG]")) for n, text in enumerate(texts)]
         return sorted(int(row["documents"]) for row in facts(docs))
 
     assert heads("[North Rail|ORG] ([NR|ORG])", "[New Radio|ORG] ([NR|ORG])", "[NR|ORG]") == [1] * 3
@@ -118,27 +116,6 @@ def test_events_and_longer_tuples(facts):
     assert json.loads(table[2]["arguments"])[0]["fact"] == table[1]["fact"]
     graph = to_graph(docs, distinct=True, labels=["Approval"])
     assert graph.has_edge(table[2]["fact"], table[1]["fact"])
-
-
-NAMES = st.sampled_from(["Norvik", "NORVIK", "Tessel", "=A1", 'a"\x00', "北京", "it"])
-FINDINGS = st.tuples(NAMES, NAMES, st.sampled_from(["BUYS", "MEETS"]), st.floats(0, 1))
-
-
-@settings(max_examples=12)
-@given(st.lists(FINDINGS, max_size=12))
-def test_the_engine_counts_what_memory_does(findings):
-    docs = [
-        stating(f"[{head}|ORG] and [{tail}|ORG]", label, score, symmetric=["MEETS"])
-        for head, tail, label, score in findings
-    ]
-    identities, expected = Identities(docs), {}
-    for doc in docs:
-        (relation,) = doc._.relations
-        expected.setdefault(f"f{identities.fact(relation):016x}", []).append(relation.score)
-    edges = [data for *_, data in to_graph(docs, distinct=True).edges(data=True)]
-    assert {e["fact"]: (e["score"], e["documents"]) for e in edges} == {
-        fact: (max(scores), len(scores)) for fact, scores in expected.items()
-    }
 
 
 def test_only_symmetric_labels_merge_both_orders(facts):

@@ -14,7 +14,7 @@ from spacy_depre import Relation, get_relations, set_relations
 from spacy_depre.annotations import DocInfo, set_info, set_mentions
 from spacy_depre.cli import app
 from spacy_depre.export import FORMATS, export, to_dataframe, to_graph
-from spacy_depre.export.documents import read_documents
+from spacy_depre.inputs.results import read_documents
 
 NEWS = Path(__file__).parents[2] / "assets" / "company_news.jsonl"
 

@@ -16,7 +16,7 @@ from thinc.api import fix_random_seed
 
 from spacy_depre import Argument, Event, Evidence, Relation, set_events, set_judged, set_relations
 from spacy_depre.annotations import DocInfo, set_info, set_mentions
-from spacy_depre.export.documents import read_documents
+from spacy_depre.inputs.results import read_documents
 from spacy_depre.render import render
 from spacy_depre.scoring.events import compare_events
 from spacy_depre.scoring.relations import compare_relations
@@ -214,18 +214,19 @@ def test_filters_apply_before_the_graph_chooses_its_nodes(show):
 def test_denied_and_hedged_facts_look_different_and_can_be_left_out(show):
     page = show(
         [
-            make(("BUYS", 0, 1, 0.9)),
+            make(("BUYS", 0, 1, 0.6), text="Acme/ORG took Bolt/ORG"),
             make(("BUYS", 0, 1, 0.9), ("BUYS", 0, 2, 0.8), Negation=True),
             make(("BUYS", 1, 2, 0.7), Speculation=True, Negation=False),
         ]
     )
     assert shown(page, ".statement .label") == ["BUYS →", "not BUYS →", "maybe BUYS →"]
-    assert shown(page, ".figures .badge") == ["1 denied", "denied", "hedged"]
+    assert shown(page, ".figures .badge") == ["1 denied", "denied", "possible"]
     for part in (".edge .caption", ".relation .caption", ".stroke .arc"):
         assert len(set(shown(page, part, "getComputedStyle(element).color"))) == 3
     page.uncheck("[value=denied]")
     assert shown(page, ".relation .caption") == ["BUYS", "maybe BUYS"]
-    assert shown(page, ".fact .support") == ["1 doc", "1 doc"]
+    assert shown(page, ".fact .support") == ["2 docs", "1 doc"]
+    assert shown(page, ".fact .score") == ["0.60", "0.70"]
 
 
 def test_a_denied_event_shows_its_cue(show):

@@ -16,7 +16,7 @@ import spacy_depre.cli.render as command
 from spacy_depre import Relation, set_relations
 from spacy_depre.annotations import all_mentions, get_info
 from spacy_depre.cli import app
-from spacy_depre.export.documents import read_documents
+from spacy_depre.inputs.results import read_documents
 from spacy_depre.render import render
 from spacy_depre.render.figure import lay_out
 from spacy_depre.render.scene import Scene
@@ -77,7 +77,7 @@ def test_command_writes_pages_and_pictures(tmp_path):
     assert ElementTree.parse(tmp_path / "a.svg").getroot().tag.endswith("svg")
     assert "--doc" in run("b.svg", "--limit", "2").output
     raw = NEWS.with_name("unseen.txt")
-    assert "Give --model" in run("b.html", source=raw).output
+    assert "raw text" in run("b.html", source=raw).output
     assert run("b.html", "--model", "blank:en", source=raw).exit_code == 0
     assert "Halvorsen" in (tmp_path / "b.html").read_text("utf-8")
 

@@ -29,7 +29,7 @@ class DocumentList {
 
   show(selection, filters) {
     this.filters = filters;
-    this.matching = new Set(selection.chosen.map((finding) => finding.document));
+    this.matching = new Set(selection.chosen.flatMap((finding) => finding.document ?? []));
     const total = {};
     for (const source of documents) {
       const counts = filterAnnotations(source.annotations, selection, filters.least);
@@ -53,9 +53,10 @@ class DocumentList {
     for (const source of documents)
       source.element.hidden = unmatched.has(source) && !this.withUnmatched;
     const count = plural(documents.length, "document");
-    byId("documents-note").textContent = unmatched.size
-      ? `Matches in ${this.matching.size} of ${count}`
-      : count;
+    const total = DATA.totals?.documents;
+    const rest = total > documents.length ? ` · this page has ${leading(documents.length, total)}` : "";
+    byId("documents-note").textContent =
+      (unmatched.size ? `Matches in ${this.matching.size} of ${count}` : count) + rest;
     byId("unmatched").hidden = !unmatched.size;
     byId("unmatched").textContent =
       `${this.withUnmatched ? "Hide" : "Show"} the ${unmatched.size} with no match`;
@@ -111,9 +112,9 @@ function annotationsOf(figure) {
       parts: kind === "event" ? [element] : [element, strokes.next().value],
       nested: findings[dataset.nested],
       gold: finding.gold,
-      score: +dataset.score,
+      score: kind === "role" ? +dataset.score : finding.score,
       found: +dataset.found,
-      status: Object.keys(VERDICTS).find((name) => classList.contains(name)),
+      verdict: Object.keys(VERDICTS).find((name) => classList.contains(name)),
       repeat: "repeat" in dataset,
       styles: { missed: classList.contains("missed") },
     };

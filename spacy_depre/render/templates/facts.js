@@ -19,17 +19,12 @@ class FactList {
     byId("more-facts").addEventListener("click", () => this.extend(ROWS)[0].firstChild.focus());
   }
 
-  show(summaries, filters) {
+  show(listings, filters) {
     const mistakes = (each) => (filters.worstFirst ? each.missed + each.false : 0);
     this.filters = filters;
     byId("fact-list").parentElement.scrollTop = 0;
-    this.summaries = [...summaries.values()].sort(
-      (a, b) =>
-        mistakes(b) - mistakes(a) ||
-        Boolean(b.fact.entities.size) - Boolean(a.fact.entities.size) ||
-        b.documents.size - a.documents.size ||
-        b.stated - a.stated ||
-        (b.score ?? 0) - (a.score ?? 0),
+    this.listings = [...listings.values()].sort(
+      (a, b) => mistakes(b) - mistakes(a) || a.fact.id - b.fact.id,
     );
     this.rows.clear();
     byId("fact-list").replaceChildren();
@@ -37,31 +32,32 @@ class FactList {
     const none = findings.length
       ? "No fact matches the filters."
       : "No relation or event was found.";
-    byId("facts-note").textContent = summaries.size
-      ? plural(summaries.size, "distinct fact")
-      : none;
+    const total = DATA.totals?.facts;
+    const rest = total > facts.length ? ` · this page has ${leading(facts.length, total)}` : "";
+    byId("facts-note").textContent =
+      (listings.size ? plural(listings.size, "distinct fact") : none) + rest;
   }
 
   extend(count) {
-    const next = this.summaries.slice(this.rows.size, this.rows.size + count);
-    const rows = next.map((summary) => this.row(summary));
+    const next = this.listings.slice(this.rows.size, this.rows.size + count);
+    const rows = next.map((listing) => this.row(listing));
     byId("fact-list").append(...rows);
-    byId("more-facts").hidden = this.rows.size === this.summaries.length;
+    byId("more-facts").hidden = this.rows.size === this.listings.length;
     return rows;
   }
 
   // Opens a fact's row alone. A nested event that the filters do not list gets a row at the top.
-  reveal(summary) {
-    let place = this.summaries.findIndex(({ fact }) => fact === summary.fact);
+  reveal(listing) {
+    let place = this.listings.findIndex(({ fact }) => fact === listing.fact);
     if (place < 0) {
       place = 0;
-      this.summaries.unshift(summary);
-      byId("fact-list").prepend(this.row(summary));
+      this.listings.unshift(listing);
+      byId("fact-list").prepend(this.row(listing));
     }
     if (place >= this.rows.size) this.extend(place + 1 - this.rows.size);
     this.closeAll();
-    const row = this.rows.get(summary.fact);
-    this.open(row, this.summaries[place]);
+    const row = this.rows.get(listing.fact);
+    this.open(row, this.listings[place]);
     row.parentElement.parentElement.scrollTop = row.offsetTop;
   }
 
@@ -70,30 +66,30 @@ class FactList {
     this.rows.forEach((row) => (row.open = false));
   }
 
-  open(row, summary) {
-    if (row.childElementCount === 1) row.append(this.sentences(summary));
+  open(row, listing) {
+    if (row.childElementCount === 1) row.append(this.sentences(listing));
     row.open = true;
   }
 
-  row(summary) {
-    const { fact } = summary;
+  row(listing) {
+    const { fact } = listing;
     const click = (event) => {
       event.preventDefault();
       if (row.open) row.open = false;
-      else this.open(row, summary);
+      else this.open(row, listing);
       this.opened[row.open ? "add" : "delete"](fact);
     };
     const row = html(
       "details",
-      { class: ["fact", ...stylesOf(summary)].join(" "), "data-fact": fact.id },
+      { class: ["fact", ...stylesOf(listing)].join(" "), "data-fact": fact.id },
       html(
         "summary",
         { click },
-        html("span", { class: "statement" }, statement(fact, qualifiedLabel(summary))),
-        html("span", { class: "figures" }, figures(summary)),
+        html("span", { class: "statement" }, statement(fact, qualifiedLabel(fact)), details(fact)),
+        html("span", { class: "figures" }, figures(listing)),
       ),
     );
-    if (this.filters.entity || this.opened.has(fact)) this.open(row, summary);
+    if (this.filters.entity || this.opened.has(fact)) this.open(row, listing);
     this.rows.set(fact, row);
     return row;
   }
@@ -101,9 +97,8 @@ class FactList {
   sentences({ fact, findings: own }) {
     const others = [...fact.entities].filter((entity) => entity !== this.filters.entity);
     const link = (entity) => html("button", { click: () => this.onEntity(entity) }, entity.name);
-    const best = own.toSorted(
-      (a, b) => a.qualifiers.length - b.qualifiers.length || b.score - a.score,
-    );
+    const isDoubted = ({ status }) => status !== fact.status;
+    const best = own.toSorted((a, b) => isDoubted(a) - isDoubted(b) || b.score - a.score);
     return html(
       "div",
       { class: "sentences" },
@@ -122,11 +117,13 @@ class FactList {
     return html(
       "p",
       { class: "sentence" },
-      html("span", { class: "text", dir: "auto" }, passage(finding)),
+      html("span", { class: "text", dir: "auto" }, finding.quote ?? passage(finding)),
       " ",
-      html("button", attributes, `${finding.document.name} ↓`),
+      finding.document
+        ? html("button", attributes, `${finding.document.name} ↓`)
+        : html("span", { class: "quiet" }, `${finding.source} · `),
       !finding.gold && html("span", { class: "quiet" }, finding.score.toFixed(2)),
-      finding.qualifiers.map((name) => badge(name, name)),
+      finding.status !== "stated" && badge(finding.status, finding.status),
       verdict && badge(verdict, `${VERDICTS[verdict]} ${VERDICT_NAMES[verdict]}`),
     );
   }
@@ -162,25 +159,37 @@ function statement(fact, label = fact.label, depth = 0) {
   return [opening, fact.members.map((member) => [" ", role(member), value(member)])];
 }
 
-const isPair = (fact) => fact.trigger === undefined && fact.members.length === 2;
-const describe = ({ names, type }) => names.join(" · ") + (type && ` (${type})`);
+// Values that disagree stand side by side, the likeliest first.
+function details(fact) {
+  return fact.details.map(([name, texts]) => [
+    " ",
+    html(
+      "span",
+      texts.length > 1 ? { class: "detail disputed", title: "The findings disagree" } : { class: "detail" },
+      html("span", { class: "quiet" }, `${name}\u00a0`),
+      html("bdi", {}, texts.join(" | ")),
+    ),
+  ]);
+}
 
-function figures(summary) {
-  const mixed = (name) =>
-    summary[name] < summary.findings.length ? `${summary[name]} ${name}` : name;
-  const often = summary.findings.length > summary.documents.size;
-  const qualifiers = ["hedged", "denied"].filter((name) => summary[name]);
-  const verdicts = Object.keys(VERDICTS).filter((name) => summary[name]);
+const isPair = (fact) => fact.trigger === undefined && fact.members.length === 2;
+const describe = ({ names, type }) => names.replaceAll(" | ", " · ") + (type && ` (${type})`);
+
+function figures(listing) {
+  const { fact } = listing;
+  const mixed = ([name, count]) => badge(name, count < fact.findings ? `${count} ${name}` : name);
+  const statuses = Object.entries(fact.statuses).filter(([name, n]) => n && name !== "stated");
+  const verdicts = Object.keys(VERDICTS).filter((name) => listing[name]);
   return [
-    qualifiers.map((name) => badge(name, mixed(name))),
-    verdicts.map((name) => badge(name, `${VERDICTS[name]} ${summary[name]}`, VERDICT_NAMES[name])),
+    statuses.map(mixed),
+    verdicts.map((name) => badge(name, `${VERDICTS[name]} ${listing[name]}`, VERDICT_NAMES[name])),
     html(
       "span",
       { class: "support" },
-      often && `${summary.findings.length}× in `,
-      plural(summary.documents.size, "doc"),
+      fact.findings > fact.documents && `${fact.findings}× in `,
+      plural(fact.documents, "doc"),
     ),
-    html("span", { class: "score", title: "Best score" }, summary.score?.toFixed(2)),
+    html("span", { class: "score", title: "Best score" }, fact.score?.toFixed(2)),
   ];
 }
 
@@ -214,6 +223,10 @@ function marked(letters, start, end, highlights) {
   return cuts.slice(1).map((to, i) => {
     const text = letters.slice(cuts[i], to).join("");
     const kinds = highlights.filter(([a, b]) => a <= cuts[i] && to <= b).map(([, , kind]) => kind);
-    return kinds.length ? html("mark", { class: kinds.join(" ") }, text) : text;
+    const [, , , name] = highlights.find(([, b, , name]) => name && b === to) ?? [];
+    return [
+      kinds.length ? html("mark", { class: kinds.join(" ") }, text) : text,
+      name && html("span", { class: "antecedent" }, ` [${name}]`),
+    ];
   });
 }

@@ -1,5 +1,6 @@
 // What the controls let through. A finding is one relation or event at one place in a document,
-// and a fact is what all its findings say. `index.py` writes the records.
+// and a fact is what all its findings say. A fact's names, score, status and counts come from the
+// table of facts, and no filter changes them. `index.py` writes the records.
 
 const { entities, facts, findings, documents } = DATA;
 const COMPARED = document.body.matches(".compared");
@@ -7,19 +8,20 @@ const VERDICTS = { right: "✓", missed: "○", false: "✗", unjudged: "?" };
 
 const searchable = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
-entities.forEach((entity, id) => {
-  Object.assign(entity, { id, name: entity.names[0], words: searchable(entity.names.join("\n")) });
-});
+entities.forEach((entity, id) => Object.assign(entity, { id, words: searchable(entity.names) }));
 facts.forEach((fact, id) => {
   fact.id = id;
   for (const member of fact.members) {
     member.entity = entities[member.entity];
     member.fact = facts[member.fact];
   }
-  // Its own entities, and those of the events nested in it.
-  fact.entities = new Set(fact.members.flatMap((m) => m.entity ?? [...m.fact.entities]));
-  fact.words = searchable(fact.trigger ?? "");
+  fact.words = searchable([fact.trigger, ...fact.details.flatMap(([, texts]) => texts)].join("\n"));
 });
+// A fact's own entities, and those of the events nested in it.
+const entitiesOf = (fact) =>
+  (fact.entities ??= new Set(fact.members.flatMap((m) => m.entity ?? [...entitiesOf(m.fact)])));
+facts.forEach(entitiesOf);
+// A finding about an unlinked pronoun has no fact, and one that is only quoted has no document.
 for (const finding of findings) {
   finding.fact = facts[finding.fact];
   finding.document = documents[finding.document];
@@ -33,42 +35,41 @@ function readFilters(entity) {
     terms: searchable(byId("search").value).split(/\s+/).filter(Boolean),
     least: +byId("threshold").value,
     hiddenLabels: unticked("label"),
-    hiddenQualifiers: unticked("qualifier"),
+    hiddenStatuses: unticked("status"),
     mistakesOnly: COMPARED && byId("mistakes").checked,
     worstFirst: COMPARED && byId("worst-first").checked,
   };
-  const { terms, least, hiddenLabels, hiddenQualifiers, mistakesOnly } = filters;
+  const { terms, least, hiddenLabels, hiddenStatuses, mistakesOnly } = filters;
   filters.narrow = Boolean(
-    entity || terms.length || least || hiddenLabels.size || hiddenQualifiers.size || mistakesOnly,
+    entity || terms.length || least || hiddenLabels.size || hiddenStatuses.size || mistakesOnly,
   );
   return filters;
 }
 
 // Something gold becomes a miss when the prediction that found it falls below the slider.
-const verdictAt = ({ gold, status, found }, least) =>
-  gold && status === "right" && found < least ? "missed" : status;
+const verdictAt = ({ gold, verdict, found }, least) =>
+  gold && verdict === "right" && found < least ? "missed" : verdict;
 const isMistake = (verdict) => verdict === "missed" || verdict === "false";
 const isFoundGold = (finding, least) => finding.gold && verdictAt(finding, least) === "right";
 const scoresEnough = (finding, least) => finding.gold || finding.score >= least;
 
-function factMatches(fact, { entity, terms, hiddenLabels }) {
-  if (hiddenLabels.has(fact.label) || (entity && !fact.entities.has(entity))) return false;
+function factMatches(fact, { entity, terms }) {
+  if (entity && !fact.entities.has(entity)) return false;
   return terms.every((term) => [fact, ...fact.entities].some(({ words }) => words.includes(term)));
-}
-
-function qualifierMatches({ qualifiers }, { hiddenQualifiers }) {
-  return (qualifiers.length ? qualifiers : ["stated"]).some((name) => !hiddenQualifiers.has(name));
 }
 
 // `counted` pass every filter but "mistakes only", and `chosen` that too. `drawn` adds the events
 // that are their arguments, whatever their labels. `listed` leaves gold that was found to its
 // prediction.
 function select(filters) {
-  const { least, mistakesOnly } = filters;
+  const { entity, terms, least, hiddenLabels, hiddenStatuses, mistakesOnly } = filters;
   const matching = new Set(facts.filter((fact) => factMatches(fact, filters)));
   const counted = findings.filter(
     (each) =>
-      matching.has(each.fact) && scoresEnough(each, least) && qualifierMatches(each, filters),
+      (each.fact ? matching.has(each.fact) : !entity && !terms.length) &&
+      !hiddenLabels.has(each.label) &&
+      !hiddenStatuses.has(each.status) &&
+      scoresEnough(each, least),
   );
   const chosen = counted.filter((each) => !mistakesOnly || isMistake(verdictAt(each, least)));
   const listed = chosen.filter((each) => !isFoundGold(each, least));
@@ -82,42 +83,29 @@ function withArguments(some, least) {
   return family;
 }
 
-// For each fact, what some findings add up to.
-function summarize(some, least) {
-  const summaries = new Map();
-  for (const finding of some) {
-    const { fact, gold, score, qualifiers, repeat } = finding;
+// For each fact, those of `some` findings that it has, and with gold the tally of their verdicts.
+function listFacts(some, least) {
+  const listings = new Map();
+  for (const finding of some.filter(({ fact }) => fact)) {
+    const { fact, repeat } = finding;
     const verdict = verdictAt(finding, least);
-    if (!summaries.has(fact)) summaries.set(fact, emptySummary(fact));
-    const summary = summaries.get(fact);
-    summary.findings.push(finding);
-    summary.documents.add(finding.document);
-    if (!gold) summary.score = Math.max(summary.score ?? 0, score);
-    for (const name of qualifiers.length ? qualifiers : ["stated"]) summary[name] += 1;
-    if (verdict) summary.verdicts.add(verdict);
-    if (verdict && !repeat && !isFoundGold(finding, least)) summary[verdict] += 1;
+    if (!listings.has(fact)) listings.set(fact, emptyListing(fact));
+    const listing = listings.get(fact);
+    listing.findings.push(finding);
+    if (verdict) listing.verdicts.add(verdict);
+    if (verdict && !repeat && !isFoundGold(finding, least)) listing[verdict] += 1;
   }
-  return summaries;
+  return listings;
 }
 
-function emptySummary(fact) {
-  const counts = { right: 0, missed: 0, false: 0, unjudged: 0, stated: 0, hedged: 0, denied: 0 };
-  return Object.assign(counts, { fact, findings: [], documents: new Set(), verdicts: new Set() });
+function emptyListing(fact) {
+  return { fact, findings: [], verdicts: new Set(), right: 0, missed: 0, false: 0, unjudged: 0 };
 }
 
-// A fact looks denied or hedged unless it is plainly stated somewhere, and false only if no
-// finding of it is right.
-function stylesOf(summary) {
-  const qualifier = !summary.stated && (summary.denied >= summary.hedged ? "denied" : "hedged");
-  const verdict = ["right", "false", "missed", "unjudged"].find((each) =>
-    summary.verdicts.has(each),
-  );
-  return [qualifier, verdict].filter(Boolean);
+// A fact looks false only if no finding of it is right.
+function stylesOf({ fact, verdicts }) {
+  const verdict = ["right", "false", "missed", "unjudged"].find((each) => verdicts.has(each));
+  return [fact.status, verdict].filter(Boolean);
 }
 
-function qualifiedLabel(summary) {
-  const [style] = stylesOf(summary);
-  const both = summary.findings.every(({ qualifiers }) => qualifiers.length === 2);
-  if (both) return `maybe not ${summary.fact.label}`;
-  return ({ denied: "not ", hedged: "maybe " }[style] ?? "") + summary.fact.label;
-}
+const qualifiedLabel = ({ status, label }) => (DATA.statusWords[status] ?? "") + label;

@@ -6,7 +6,7 @@ const NAME_WIDTH = 124;
 const LEAST_SCALE = 0.75;
 
 class FactGraph {
-  // `onEntity` is given the entity of a node that is chosen, and `onFact` the summary of a fact.
+  // `onEntity` is given the entity of a node that is chosen, and `onFact` the listing of a fact.
   constructor({ onEntity, onFact }) {
     Object.assign(this, { onEntity, onFact });
     byId("more-nodes").addEventListener("click", () => this.draw(2 * this.budget));
@@ -14,18 +14,18 @@ class FactGraph {
     addEventListener("resize", () => (this.room = byId("network").clientWidth || this.room));
   }
 
-  // `nested` summarizes the events that are only shown as arguments of those in `summaries`.
-  show(summaries, nested, entity) {
-    Object.assign(this, { summaries, nested, entity });
+  // `nested` lists the events that are only shown as arguments of those in `listings`.
+  show(listings, nested, entity) {
+    Object.assign(this, { listings, nested, entity });
     this.draw(NODES);
   }
 
   draw(budget) {
     this.budget = budget;
-    byId("network").hidden = !this.summaries.size;
+    byId("network").hidden = !this.listings.size;
     const chosen = this.choose(budget);
     const nodes = new Map();
-    const edges = chosen.flatMap((summary) => this.add(summary, nodes));
+    const edges = chosen.flatMap((listing) => this.add(listing, nodes));
     const { width, height } = place([...nodes.values()], edges, this.room);
     const inReadingOrder = [...nodes.values(), ...edges].sort((a, b) => a.y - b.y || a.x - b.x);
     const style = `min-width: ${width * LEAST_SCALE}px`;
@@ -34,10 +34,10 @@ class FactGraph {
       ...inReadingOrder.map((each) => (each.path ? this.edge(each) : this.node(each))),
     );
 
-    const count = chosen.filter(({ fact }) => this.summaries.has(fact)).length;
-    const partial = count < this.summaries.size;
+    const count = chosen.filter(({ fact }) => this.listings.has(fact)).length;
+    const partial = count < this.listings.size;
     byId("graph-note").textContent = partial
-      ? `The best connected ${count} of ${plural(this.summaries.size, "fact")}`
+      ? `The best connected ${count} of ${plural(this.listings.size, "fact")}`
       : "";
     byId("more-nodes").hidden = !partial || budget >= MOST_NODES;
   }
@@ -45,25 +45,25 @@ class FactGraph {
   // The facts of the best connected entities, with the events nested in them, that fit the budget.
   choose(budget) {
     const degrees = new Map();
-    for (const { fact } of this.summaries.values()) {
+    for (const { fact } of this.listings.values()) {
       fact.entities.forEach((entity) => degrees.set(entity, (degrees.get(entity) ?? 0) + 1));
     }
     // The sum of logarithms prefers a fact that joins two hubs to one more leaf of the largest.
-    const weight = ({ fact, findings: own }) =>
+    const weight = ({ fact }) =>
       [...fact.entities].reduce(
         (sum, entity) => sum + Math.log(1 + degrees.get(entity)),
-        Math.log(own.length),
+        Math.log(fact.findings),
       ) / Math.max(fact.members.length, 2);
-    const ranked = [...this.summaries.values()]
+    const ranked = [...this.listings.values()]
       .map((each) => [weight(each), each])
       .sort((a, b) => b[0] - a[0]);
     const chosen = new Map();
     const nodes = new Set();
     let edges = 0;
     let passedOver = 0;
-    for (const [, summary] of ranked) {
+    for (const [, listing] of ranked) {
       if (edges >= budget || (nodes.size >= budget && ++passedOver > 200)) break;
-      const family = this.withNested(summary).filter(({ fact }) => !chosen.has(fact));
+      const family = this.withNested(listing).filter(({ fact }) => !chosen.has(fact));
       const added = new Set(
         family.flatMap(({ fact }) => nodesOf(fact)).filter((node) => !nodes.has(node)),
       );
@@ -81,11 +81,11 @@ class FactGraph {
     return [...chosen.values()];
   }
 
-  withNested(summary) {
-    const family = new Set([summary]);
+  withNested(listing) {
+    const family = new Set([listing]);
     for (const { fact } of family) {
       const nested = fact.members.map(
-        (member) => this.summaries.get(member.fact) ?? this.nested.get(member.fact),
+        (member) => this.listings.get(member.fact) ?? this.nested.get(member.fact),
       );
       nested.filter(Boolean).forEach((each) => family.add(each));
     }
@@ -93,12 +93,12 @@ class FactGraph {
   }
 
   // Gives a fact's edges, and adds its nodes. A pair is an edge, and any other fact a node.
-  add(summary, nodes) {
-    const { fact } = summary;
+  add(listing, nodes) {
+    const { fact } = listing;
     const nodeFor = (subject) => nodes.get(subject) ?? nodes.set(subject, {}).get(subject);
     const edge = (from, to, caption) => {
       return {
-        summary,
+        listing,
         from: nodeFor(from),
         to: nodeFor(to),
         caption,
@@ -108,24 +108,24 @@ class FactGraph {
     for (const { entity } of fact.members.filter((member) => member.entity)) {
       Object.assign(nodeFor(entity), { entity }, box(wrapped(entity.name)));
     }
-    const caption = signs(summary) + clipped(qualifiedLabel(summary), 11, 150) + times(summary);
+    const caption = signs(listing) + clipped(qualifiedLabel(listing.fact), 11, 150) + times(listing);
     if (isPair(fact)) return [edge(fact.members[0].entity, fact.members[1].entity, caption)];
-    Object.assign(nodeFor(fact), { summary }, box([caption]));
+    Object.assign(nodeFor(fact), { listing }, box([caption]));
     return fact.members.flatMap(({ role, entity, fact: nested, denied }, i) => {
       const text = clipped(role || String(i + 1), 11, 110) + (denied ? ": not" : "");
       return this.shown.has(entity ?? nested) ? edge(fact, entity ?? nested, text) : [];
     });
   }
 
-  node({ entity, summary, lines, x, y, width, height }) {
+  node({ entity, listing, lines, x, y, width, height }) {
     const styles = entity
       ? ["node", entity === this.entity ? "chosen" : ""]
-      : ["node", "event", ...stylesOf(summary)];
-    const fill = tint(entity ? entity.type : summary.fact.label);
+      : ["node", "event", ...stylesOf(listing)];
+    const fill = tint(entity ? entity.type : listing.fact.label);
     const top = y - 7 * (lines.length - 1) + 4;
     return this.clickable(
       styles,
-      { entity, summary },
+      { entity, listing },
       svg("rect", {
         class: "chip",
         x: x - width / 2,
@@ -143,18 +143,18 @@ class FactGraph {
     );
   }
 
-  edge({ summary, caption, path: d, tips, x, y, width }) {
+  edge({ listing, caption, path: d, tips, x, y, width }) {
     // Edges run together at a busy node, so a directed one also has an arrowhead by its caption.
     const { way } = tips[1];
     const heads = [
-      summary.fact.symmetric && isPair(summary.fact)
+      listing.fact.symmetric && isPair(listing.fact)
         ? tips[0]
         : { x: x + (way * width) / 2, y, way },
       tips[1],
     ];
     return this.clickable(
-      ["edge", isPair(summary.fact) ? "" : "of-role", ...stylesOf(summary)],
-      { summary },
+      ["edge", isPair(listing.fact) ? "" : "of-role", ...stylesOf(listing)],
+      { listing },
       svg("path", { class: "reach", d }),
       svg("path", { class: "arc", d }),
       svg("rect", {
@@ -171,8 +171,8 @@ class FactGraph {
     );
   }
 
-  clickable(styles, { entity, summary }, ...children) {
-    const click = () => (entity ? this.onEntity(entity) : this.onFact(summary));
+  clickable(styles, { entity, listing }, ...children) {
+    const click = () => (entity ? this.onEntity(entity) : this.onFact(listing));
     const keydown = (event) => {
       if (event.key !== "Enter" && event.key !== " ") return;
       event.preventDefault();
@@ -185,8 +185,8 @@ class FactGraph {
       click,
       keydown,
     };
-    attributes[entity ? "data-entity" : "data-fact"] = (entity ?? summary.fact).id;
-    const title = entity ? describe(entity) : describeFact(summary);
+    attributes[entity ? "data-entity" : "data-fact"] = (entity ?? listing.fact).id;
+    const title = entity ? describe(entity) : describeFact(listing);
     return svg("g", attributes, svg("title", {}, title), children);
   }
 }
@@ -195,20 +195,19 @@ const nodesOf = (fact) => [
   ...(isPair(fact) ? [] : [fact]),
   ...fact.members.flatMap((member) => member.entity ?? []),
 ];
-const times = (summary) =>
-  !COMPARED && summary.findings.length > 1 ? ` ×${summary.findings.length}` : "";
+const times = ({ fact }) => (!COMPARED && fact.findings > 1 ? ` ×${fact.findings}` : "");
 
-function signs(summary) {
-  const names = Object.keys(VERDICTS).filter((name) => summary[name]);
+function signs(listing) {
+  const names = Object.keys(VERDICTS).filter((name) => listing[name]);
   return names
-    .map((name) => `${VERDICTS[name]}${summary[name] > 1 ? summary[name] : ""} `)
+    .map((name) => `${VERDICTS[name]}${listing[name] > 1 ? listing[name] : ""} `)
     .join("");
 }
 
-function describeFact(summary) {
-  const text = html("span", {}, statement(summary.fact, qualifiedLabel(summary))).textContent;
-  const score = summary.score === undefined ? "" : ` · best score ${summary.score.toFixed(2)}`;
-  return `${text} · in ${plural(summary.documents.size, "document")}${score}`;
+function describeFact({ fact }) {
+  const text = html("span", {}, statement(fact, qualifiedLabel(fact)), details(fact)).textContent;
+  const score = fact.score === null ? "" : ` · best score ${fact.score.toFixed(2)}`;
+  return `${text} · in ${plural(fact.documents, "document")}${score}`;
 }
 
 const ruler = document.createElement("canvas").getContext("2d");

@@ -82,7 +82,7 @@ function edgesAt(node) {
 function description(item) {
   const verdict = Object.keys(VERDICT_PREFIXES).find((name) => item.classList.contains(name));
   const { kind, finding } = ANNOTATIONS.get(item) ?? {};
-  const differs = kind === "event" && !verdict && isMistake(finding.status);
+  const differs = kind === "event" && !verdict && isMistake(finding.verdict);
   const note = differs ? "\nThe trigger is on both sides, but not with these arguments." : "";
   return (VERDICT_PREFIXES[verdict] ?? "") + item.querySelector("title").textContent + note;
 }

@@ -10,23 +10,20 @@ const factList = new FactList({
 });
 const factGraph = new FactGraph({
   onEntity: chooseEntity,
-  onFact: (summary) => factList.reveal(summary),
+  onFact: (listing) => factList.reveal(listing),
 });
 
 function update() {
   const filters = readFilters(chosenEntity);
   const selection = select(filters);
-  const summaries = summarize(selection.listed, filters.least);
-  const nested = summarize(
-    withArguments(
-      selection.listed.flatMap((each) => each.nested),
-      filters.least,
-    ),
+  const listings = listFacts(selection.listed, filters.least);
+  const nested = listFacts(
+    [...withArguments(selection.listed.flatMap((each) => each.nested), filters.least)],
     filters.least,
   );
-  factList.show(summaries, filters);
+  factList.show(listings, filters);
   showControls(filters);
-  factGraph.show(summaries, nested, filters.entity);
+  factGraph.show(listings, nested, filters.entity);
   documentList.show(selection, filters);
   highlight.refresh();
 }

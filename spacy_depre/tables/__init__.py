@@ -1,0 +1,19 @@
+"""The tables of documents, findings, entities and facts, from which every export and page is made.
+
+They are derived from the results, in DuckDB. `loading` writes each document's rows, `entities`
+says which names are one entity, `counting` adds the findings up to facts, and `reading` hands out
+the rows.
+"""
+
+from .reading import Argument, Detail, Fact, FactTables, Finding, Member, check_merge, open_tables
+
+__all__ = [
+    "Argument",
+    "Detail",
+    "Fact",
+    "FactTables",
+    "Finding",
+    "Member",
+    "check_merge",
+    "open_tables",
+]

@@ -1,0 +1,96 @@
+"""DuckDB in a scratch folder, for work that may not fit in memory."""
+
+import csv
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+MEMORY_LIMIT = "900MB"
+# Each thread has buffers of its own, and the Python that feeds them is the slower part.
+THREADS = 2
+# A name or a document's metadata can have a million characters.
+MAX_ROW_BYTES = 16 * 2**20
+ROWS_PER_FETCH = 2_000
+
+Database = Any
+Columns = Mapping[str, str]
+
+
+@contextmanager
+def scratch_database(near: Path | None) -> Iterator[tuple[Database, Path]]:
+    """Yield a connection and its folder. That is made in `near`, since /tmp may be memory."""
+    import duckdb
+
+    with tempfile.TemporaryDirectory(dir=near) as folder:
+        settings: dict[str, Any] = {
+            "memory_limit": MEMORY_LIMIT,
+            "threads": THREADS,
+            "temp_directory": str(Path(folder, "spilled")),
+            "autoinstall_known_extensions": False,
+        }
+        try:
+            with closing(duckdb.connect(config=settings)) as database:
+                database.execute("SET enable_progress_bar = false")
+                yield database, Path(folder)
+        except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
+            raise OSError(f"The work in {folder} failed: {error}. Is the disk full?") from error
+
+
+class NewTable:
+    """Rows that wait in a file, since DuckDB reads one far faster than it inserts rows."""
+
+    def __init__(self, folder: Path, name: str, columns: Columns) -> None:
+        self.name, self.columns, self.path = name, columns, folder / f"{name}.csv"
+        self._file = self.path.open("w", encoding="utf-8", errors="replace", newline="")
+        self._writer = csv.writer(self._file)
+
+    def add(self, rows: Iterable[Sequence[Any]]) -> None:
+        self._writer.writerows(rows)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def create(self, database: Database) -> None:
+        """None becomes NULL, but in a column of text it becomes the empty string."""
+        self.close()
+        texts = [quoted(name) for name, type_ in self.columns.items() if type_ == "VARCHAR"]
+        database.execute(
+            f"CREATE TABLE {self.name} AS FROM read_csv({_pattern(self.path)}, "
+            f"columns = {_types(self.columns)}, force_not_null = [{', '.join(texts)}], "
+            f"auto_detect = false, header = false, delim = ',', quote = '\"', escape = '\"', "
+            f"new_line = '\\r\\n', max_line_size = {MAX_ROW_BYTES}, "
+            f"buffer_size = {2 * MAX_ROW_BYTES}, hive_partitioning = false)"
+        )
+        self.path.unlink()
+
+
+def stream(database: Database, query: str) -> Iterator[tuple[Any, ...]]:
+    """A query's rows, of which few are in memory at a time. Several streams may be open."""
+    with closing(database.cursor()) as cursor:
+        cursor.execute("SET enable_progress_bar = false").execute(query)
+        while rows := cursor.fetchmany(ROWS_PER_FETCH):
+            yield from rows
+
+
+def json_table(path: Path, columns: Columns) -> str:
+    """SQL that reads a file of JSON lines, with each column's type."""
+    return (
+        f"read_json({_pattern(path)}, format = 'newline_delimited', columns = {_types(columns)}, "
+        f"maximum_object_size = {MAX_ROW_BYTES}, hive_partitioning = false)"
+    )
+
+
+def quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _types(columns: Columns) -> str:
+    types = (f"{quoted(name)}: {quoted(type_)}" for name, type_ in columns.items())
+    return f"{{{', '.join(types)}}}"
+
+
+def _pattern(path: Path) -> str:
+    """DuckDB reads a path as a pattern, in which a bracket makes a character plain."""
+    return quoted("".join(f"[{each}]" if each in "[*?" else each for each in str(path)))
