@@ -14,10 +14,10 @@ from spacy.vocab import Vocab
 from spacy_depre import Argument, Event, Relation, set_events, set_relations
 from spacy_depre.annotations import DocInfo, set_info, set_mentions, to_record
 from spacy_depre.export import export
-from spacy_depre.export.documents import read_documents
 from spacy_depre.formats.corpus import read_corpus
 from spacy_depre.formats.options import Options
 from spacy_depre.formats.report import ConversionReport
+from spacy_depre.inputs.results import read_documents
 
 NEWS = Path(__file__).parents[2] / "assets" / "company_news.jsonl"
 CASES = Path(__file__).parents[1] / "formats" / "cases" / "out"
