@@ -34,6 +34,7 @@ class Features(NamedTuple):
     place: float = 0
     possessive: float = 0
     object: float = 0
+    copula: float = 0  # "It is a ..."
     acts: float = 0  # It is an organisation, and the anaphor is the subject of a full verb.
 
 
@@ -104,6 +105,7 @@ class Context:
             referent.kind == "place",
             self.is_possessive,
             not (self.is_possessive or self.is_subject),
+            self.is_subject and not self.acts,
             self.acts and referent.kind == "organization",
         )
 

@@ -25,8 +25,10 @@ MAX_NOUNS = 3
 MAX_NOUN_DISTANCE = 40
 # The most words in a description or a title.
 MAX_PHRASE = 6
+# The parse and the names are wrong too often for any link to be surer.
+MAX_SCORE = 0.97
 # The scores of links that rules make.
-SPEAKER = 0.95
+SPEAKER = 0.97
 SAME_SPEAKER = 0.85
 SPEAKERS_EMPLOYER = 0.85
 SPEAKER_AMONG_OTHERS = 0.65
@@ -142,7 +144,7 @@ class Linker:
     def _describe(self, referent: Referent, start: int, root: int) -> None:
         words = self.parse.words
         for noun in describing_nouns(self.parse, start, root):
-            if noun not in self._named:
+            if noun not in self._named and referent.may_be(words[noun]):
                 referent.learn_noun(words[noun])
                 self._describing.add(noun)
                 self._nouns.setdefault(root, []).append(noun)
@@ -151,7 +153,7 @@ class Linker:
     def _read_mention(self, word: int) -> None:
         referent, (start, end, name) = self._at[word], self._mentions[word]
         if name is not None:
-            referent.name = name
+            referent.name, referent.certainty = name, 1.0
             if word in self._nouns:
                 self._find_holders(referent, start, word)
         elif referent.name is not None:
@@ -187,7 +189,10 @@ class Linker:
             return False
         referent, score = choice
         assert referent.name is not None
-        self.links[word] = Link(start, word + 1, kind, referent, referent.name, round(score, 3))
+        # A doubtful link makes the next one look surer than it is.
+        referent.certainty = min(score * (1 + referent.certainty) / 2, MAX_SCORE)
+        link = Link(start, word + 1, kind, referent, referent.name, round(referent.certainty, 3))
+        self.links[word] = link
         return True
 
     def _read_pronoun(self, word: int) -> None:
@@ -225,7 +230,8 @@ class Linker:
         found += [r for r in nouns if r not in found]
         found.sort(key=lambda referent: -referent.word)
         found += [r for r in context.governors if r and r.kind != "person" and r not in found]
-        return [(referent, False) for referent in found if referent not in context.excluded]
+        singular = (r for r in found if not (r.name and r.name.label_ == "NORP"))
+        return [(referent, False) for referent in singular if referent not in context.excluded]
 
     def _nouns_before(self, word: int) -> list[Referent]:
         """Common nouns are too many to follow, so they become referents only before an "it"."""
@@ -280,7 +286,8 @@ class Linker:
         choice = None
         if determiner is not None and article not in ("a", "an", "another", "any", "no", "each"):
             context = self._context(word)
-            choice = self.choose("description", context, self._described(context, kind, determiner))
+            model = "description" if context.is_subject else "description_elsewhere"
+            choice = self.choose(model, context, self._described(context, kind, determiner))
         if choice and choice[1] >= THRESHOLD:
             assert determiner is not None
             inside = range(determiner, word)
@@ -320,7 +327,7 @@ class Linker:
             described = noun in referent.nouns
             if holder is not None:
                 theirs = self._at.get(referent.holders.get(noun, NEVER))
-                fits = theirs is not None and theirs is self._at.get(holder)
+                fits = theirs not in (None, referent) and theirs is self._at.get(holder)
             elif kind == "organization":
                 fits = described or _may_be_called(referent, noun)
             elif kind == "place":
@@ -369,9 +376,11 @@ class Linker:
     def _is_bare(self, first: int, post: int) -> bool:
         """Not so "President Brenn", who may lead a country, nor "film director Brenn"."""
         parse = self.parse
-        if parse.words[post] in word_list("state_posts"):
+        if parse.words[post] in word_list("doubtful_posts") and parse.words[post - 1] not in (
+            word_list("business_modifiers")
+        ):
             return False
-        return not parse.tags[first - 1].startswith(("NN", "JJ", "POS", "PRP$"))
+        return not parse.tags[first - 1].startswith(("NN", "JJ", "POS", "PRP$", "-RRB-", "HYPH"))
 
     def _link_speakers(self) -> None:
         """A quotation with no speaker, right after another or after "Brenn said", goes on."""

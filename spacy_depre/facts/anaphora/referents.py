@@ -22,7 +22,7 @@ class Referent:
     `nouns` are those that have described it, and the words of an organisation's name.
     `holders` has the word that says whose it is, for a noun such as "chairman" or "rival".
     `word` and `sentence` are where it was last mentioned, and `topic` is the last sentence in
-    which it was a subject.
+    which it was a subject. `certainty` is the score of its last mention's link, or 1 for a name.
     """
 
     kind: str
@@ -37,6 +37,7 @@ class Referent:
     sentence: int = NEVER
     topic: int = NEVER
     by_anaphor: bool = False
+    certainty: float = 1.0
     _salience: float = 0.0
 
     def salience(self, sentence: int) -> float:
@@ -59,10 +60,13 @@ class Referent:
         elif name.core:
             self.nouns.update(name.core if name.core == name.words else (*name.core, "company"))
 
+    def may_be(self, noun: str) -> bool:
+        return self.gender is None or noun_gender(noun) in (None, self.gender)
+
     def learn_noun(self, noun: str) -> None:
         self.nouns.add(noun)
         if self.kind == "person":
-            self.gender = noun_gender(noun) or self.gender
+            self.gender = self.gender or noun_gender(noun)
 
 
 def noun_gender(noun: str) -> str | None:

@@ -47,8 +47,9 @@ posts: >-
 post_modifiers: >-
   chief executive managing finance financial operating technology general deputy vice senior acting
   interim former new outgoing incoming group company co non - and
-# Before a name, these mean a head of state as often as a post in an organisation.
-state_posts: president chief
+# Before a name, these may lead a country, a film or a team, unless they have such a modifier.
+doubtful_posts: president chief director manager boss
+business_modifiers: managing finance financial technology general executive group company
 
 # "The company" may be any business, and "the airline" likely is the one that the text is about.
 company_nouns: company firm business corporation group concern organisation organization
