@@ -15,7 +15,8 @@ from ..annotations.anaphors import Anaphor, get_anaphors, set_anaphors
 from ..annotations.clusters import Cluster, get_clusters, set_clusters
 from ..annotations.storage import offsets
 from .alias_table import AliasRow, AliasTable
-from .anaphora.linking import Linker, pronoun_kinds
+from .anaphora.linking import link_anaphors
+from .anaphora.pronouns import pronoun_kinds
 from .grouping import Grouping
 from .names import demonyms, kind_of
 from .parse import Parse, has_english_parse
@@ -111,22 +112,21 @@ class AnaphoraResolver(Pipe):
         clustered = {(span.start, span.end) for cluster in clusters for span in cluster.mentions}
         clusters += [Cluster((s,)) for s in mentions if (s.start, s.end) not in clustered]
         parse, types = Parse(doc), self._types(doc, mentions)
-        linker = Linker(parse, [cluster.mentions for cluster in clusters])
-        linker.run()
+        discourse = link_anaphors(parse, [cluster.mentions for cluster in clusters])
 
         anaphors, added = list(_demonyms(mentions, types)), defaultdict(list)
-        for start, end, kind, referent, antecedent, score in linker.links.values():
+        for start, end, kind, referent, antecedent, score in discourse.links.values():
             span = parse.span(start, end, antecedent.label_)
             anaphors.append(Anaphor(span, kind, antecedent, score))
             if kind != "employer" and (span.start, span.end) not in clustered:
                 added[referent].append(span)
-        for word in linker.unlinked:
+        for word in discourse.unlinked:
             labels = [types[kind] for kind in pronoun_kinds(parse.words[word]) if kind in types]
             anaphors += [Anaphor(parse.span(word, word + 1, label), "pronoun") for label in labels]
         set_anaphors(doc, anaphors)
         grown = (
             cluster._replace(mentions=tuple(sorted([*cluster.mentions, *added[own]], key=offsets)))
-            for cluster, own in zip(clusters, linker.referents, strict=True)
+            for cluster, own in zip(clusters, discourse.referents, strict=True)
         )
         set_clusters(doc, sorted(filter(_tells_something, grown), key=_first_offsets))
         return doc

@@ -13,6 +13,11 @@ from ..parse import SUBJECTS, Parse
 from .quotations import Quotations
 from .referents import Referent
 
+# A referent, with whether it surely agrees with the anaphor.
+Candidate = tuple[Referent, bool]
+# A referent, with the probability that it is the one meant.
+Choice = tuple[Referent, float]
+
 
 class Features(NamedTuple):
     bias: float = 0
@@ -110,9 +115,14 @@ class Context:
         )
 
 
-def probabilities(model: str, candidates: Sequence[Features]) -> list[float]:
-    """They add up to less than 1, as the anaphor may mean none of the candidates."""
+def choose(model: str, context: Context, candidates: Sequence[Candidate]) -> Choice | None:
+    """The likeliest. Their probabilities add up to less than 1, as none of them may be meant."""
+    if not candidates:
+        return None
     own = weights()[model]
-    odds = [exp(sum(map(mul, own, features))) for features in candidates]
-    total = 1 + sum(odds)
-    return [each / total for each in odds]
+    odds = [
+        exp(sum(map(mul, own, context.features(referent, rank, agrees))))
+        for rank, (referent, agrees) in enumerate(candidates)
+    ]
+    best = max(odds)
+    return candidates[odds.index(best)][0], best / (1 + sum(odds))
