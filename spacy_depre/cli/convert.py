@@ -9,8 +9,9 @@ from typer import Argument, Option
 from .group import command
 
 FORMATS = (
-    "semeval, tacred, spouse, dygie, spert, oneie, pubtator, docred, nary, brat, prodigy, "
-    "label-studio, doccano, webanno, jsonl, ubiai, uima, bioc, opennre, triples, pairs or docbin"
+    "semeval, tacred, spouse, dygie, spert, oneie, pubtator, docred, nary, knowledgenet, "
+    "acquisitions, brat, prodigy, label-studio, doccano, webanno, jsonl, ubiai, uima, bioc, "
+    "opennre, triples, pairs or docbin"
 )
 
 
@@ -37,6 +38,10 @@ def convert(
         str | None, Option(help="Shares of train, dev and test, as in 0.9,0.1 or 0.8,0.1,0.1.")
     ] = None,
     seed: Annotated[int, Option(help="The seed of --split.")] = 0,
+    part: Annotated[
+        str | None,
+        Option(help="Read only train, dev or test of knowledgenet's or acquisitions' fixed split."),
+    ] = None,
     include: Annotated[
         list[str] | None, _repeated("GLOB", "Read only these files of a folder or archive.")
     ] = None,
@@ -107,6 +112,7 @@ def convert(
         rename_type=rename_type or (),
         drop_type=drop_type or (),
         offsets=offsets,
+        part=part,
         mask_entities=mask_entities,
         drop_mentions=drop_mentions,
         reparse=reparse,
@@ -120,6 +126,6 @@ def convert(
     files = dict(zip(shares, divide(documents, list(shares.values()), seed), strict=True))
     write_files(files, load_parser(parser), report)
     typer.echo("\n".join(report.lines(verbose=verbose)) + "\n")
-    for path, part in files.items():
-        count = f"{len(part):,} document{'s' * (len(part) != 1)}"
+    for path, written in files.items():
+        count = f"{len(written):,} document{'s' * (len(written) != 1)}"
         typer.secho(f"✔ Wrote {count} to {path}", fg="green")

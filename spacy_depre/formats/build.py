@@ -11,10 +11,10 @@ from ..annotations.restore import annotate, spans_of
 from ..annotations.schema import Record
 from ..annotations.storage import Anchor
 from ..annotations.tokens import make_doc, set_sentence_flags, token_offsets
+from ..inputs.file import located
 from .draft import Draft
 from .parser import parser_name
 from .report import ConversionReport
-from .source import located
 from .supplied_trees import with_parse
 
 Document = tuple[Draft, Record]

@@ -1,12 +1,14 @@
 """Telling which of a table's columns, or a record's keys, hold a pair."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from ..spreadsheets import column_key
-from .names import NamedArgument, NamedPair
+from ..annotations.storage import Anchor
+from ..inputs.sheets import cell_text, column_key
+from .placing import NamedArgument, NamedPair
 
 # Each list is in order of preference, and its names are as `column_key` gives them.
 TEXTS = (
@@ -30,6 +32,8 @@ PARTS = {
     "type": ("type", "entitytype", "label"),
     "id": ("id", "kbid"),
 }
+
+TAG = re.compile(r"[<\[](/?e[12])[>\]]", re.IGNORECASE)
 
 
 @lru_cache(maxsize=256)
@@ -82,13 +86,6 @@ def pair_of(place: str, row: Mapping[str, Any]) -> NamedPair:
     return NamedPair(place, argument("head"), argument("tail"), cell_text(value("label")))
 
 
-def cell_text(value: Any) -> str:
-    """A cell as the spreadsheet shows it, where 2014.0 is 2014."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return "" if value is None else str(value).strip()
-
-
 def _offset(value: Any) -> int | None:
     """None for an empty cell. What is no number becomes -1, at which no name is."""
     if not cell_text(value):
@@ -98,3 +95,24 @@ def _offset(value: Any) -> int | None:
     except (ValueError, TypeError, OverflowError):
         return -1
     return int(number) if math.isfinite(number) else -1
+
+
+def untag(tagged: str) -> tuple[str, Anchor, Anchor]:
+    """The text with single spaces, and where e1 and e2 are in it.
+
+    Spaces beside a tag would otherwise leave a blank token at each mention's edge.
+    """
+    pieces = TAG.split(tagged)
+    tags = [tag.lower() for tag in pieces[1::2]]
+    if sorted(tags) != ["/e1", "/e2", "e1", "e2"]:
+        found = " ".join(f"<{tag}>" for tag in tags) or "missing"
+        raise ValueError(f"the tags are {found}. Give <e1> </e1> <e2> </e2> once each.")
+
+    def tidy(count: int) -> str:
+        return re.sub(r"\s+", " ", "".join(pieces[: 2 * count : 2])).lstrip()
+
+    text = tidy(5).rstrip()
+    at = {tag: len(tidy(i).rstrip()) for i, tag in enumerate(tags, 1)}
+    for tag in ("e1", "e2"):
+        at[tag] += text.startswith(" ", at[tag])
+    return text, (at["e1"], at["/e1"]), (at["e2"], at["/e2"])

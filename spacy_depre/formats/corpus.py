@@ -6,19 +6,27 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ..annotations.schema import Record
+from ..inputs.keys import text_key
 from .annotators import CopyChooser
 from .build import Document
-from .detect import detect, other_format
+from .detect import detect, list_sources, other_format
 from .draft import Draft
-from .likely_mistakes import warn_of_mistakes
-from .listing import list_sources
-from .merge import merge_inputs
 from .options import Options, ReaderContext, fold
 from .readers import READERS
-from .readers.inception import without_project_files
 from .relabel import relabel
 from .report import ConversionReport
 from .resolve import resolve
+
+REPLACED = "document replaced by one with the same text in a later input"
+
+COPIED_ARGUMENTS = (
+    "corpus whose mentions are all of one type and are exactly the events' arguments, which "
+    "gives answers away: --drop-mentions leaves them out"
+)
+NO_NEGATIVES = (
+    "corpus in which every judged pair is related, so that a model will relate all pairs: add "
+    "some labelled no_relation, or name their label with --negative"
+)
 
 
 def read_corpus(
@@ -33,7 +41,7 @@ def read_corpus(
     if options.mask_entities and "tacred" not in report.formats:
         found = ", ".join(report.formats)
         raise ValueError(f"--mask-entities is for tacred, and {names} is {found}. Drop it.")
-    drafts = merge_inputs(inputs, report)
+    drafts = _merge_inputs(inputs, report)
     relabel(drafts, options, report)
     documents = []
     for draft in drafts:
@@ -44,17 +52,17 @@ def read_corpus(
         documents.append((draft, resolve(draft, options, report)))
         _count_kept(documents[-1][1], report)
     _settle_labels(documents, options, report)
-    warn_of_mistakes(names, documents, report)
+    _warn_of_mistakes(names, documents, report)
     return documents
 
 
 def _read_input(
     path: Path, chooser: CopyChooser, options: Options, report: ConversionReport
 ) -> list[Draft]:
-    sources = without_project_files(path, list_sources(path, options.include, report))
+    sources = list_sources(path, options.include, report)
     context = ReaderContext(options, report, sources)
     drafts = tqdm(_drafts(path, context), "Reading", unit=" docs", disable=None, leave=False)
-    chosen = chooser.choose(list(drafts))
+    chosen = chooser.choose(_in_part(list(drafts), path, options.part))
     if not chosen:
         skipped = [f"{len(places)} × {kind}" for kind, places in report.skipped.items()]
         notes = "; ".join([*skipped, *(places[0] for places in report.lost.values())])
@@ -65,6 +73,12 @@ def _read_input(
     for draft in chosen:
         _count_read(draft, report)
     return chosen
+
+
+def _in_part(drafts: list[Draft], path: Path, part: str | None) -> list[Draft]:
+    if part and not all(draft.part for draft in drafts):
+        raise ValueError(f"{path} has no fixed split for --part to choose from. Use --split.")
+    return [draft for draft in drafts if part in (None, draft.part)]
 
 
 def _drafts(path: Path, context: ReaderContext) -> Iterator[Draft]:
@@ -127,3 +141,73 @@ def _settle_labels(documents: list[Document], options: Options, report: Conversi
         report.labels["Symmetric"][label] = labels.get(label, 0)
     for _, record in documents:
         record.symmetric = sorted(symmetric)
+
+
+def _merge_inputs(inputs: Sequence[Sequence[Draft]], report: ConversionReport) -> list[Draft]:
+    """A replacement stands where the document that it replaces stood."""
+    merged = list(inputs[0])
+    for drafts in inputs[1:]:
+        later: dict[str, list[Draft]] = {}
+        for draft in drafts:
+            later.setdefault(text_key(draft.text), []).append(draft)
+        earlier, merged, unplaced = merged, [], dict(later)
+        for draft in earlier:
+            if replacements := later.get(key := text_key(draft.text)):
+                _note_replacement(draft, replacements[0], report)
+                merged += unplaced.pop(key, [])
+            else:
+                merged.append(draft)
+        merged += [draft for draft in drafts if text_key(draft.text) in unplaced]
+    return merged
+
+
+def _note_replacement(old: Draft, new: Draft, report: ConversionReport) -> None:
+    report.adjust(REPLACED, old.place, f"by {new.place}")
+    if old.events and not new.events:
+        report.warn("replaced document that had events, where the new one has none", old.place)
+    if new.id is None:
+        new.id = old.id
+
+
+def _warn_of_mistakes(inputs: str, documents: list[Document], report: ConversionReport) -> None:
+    records = [record for _, record in documents]
+    if not any(record.relations or record.events for record in records):
+        report.warn("corpus with no relation and no event to learn from", inputs)
+    elif _mentions_copy_arguments(records):
+        report.warn(COPIED_ARGUMENTS, inputs)
+    if report.kept["relations"] and not report.labels.get("Negatives") and _only_pairs(records):
+        report.warn(NO_NEGATIVES, inputs)
+    for title in ("Mention types", "Relation labels", "Event types", "Roles"):
+        labels = report.labels.get(title, ())
+        spellings: dict[str, str] = {}
+        for label in labels:
+            if (first := spellings.setdefault(fold(label), label)) != label:
+                report.warn("label spelt in two ways", inputs, f"{first!r} and {label!r}")
+    places: dict[str, str] = {}
+    for draft, record in documents:
+        # Where only marked tuples are judged, a text is rightly repeated for each.
+        if record.judged is not None or record.judged_passages is not None:
+            continue
+        if not (record.spans or record.relations or record.events):
+            report.warn("document with no annotations, which counts as negative", draft.place)
+        if record.text in places:
+            report.warn("text given again", draft.place, f"first in {places[record.text]}")
+        places.setdefault(record.text, draft.place)
+
+
+def _only_pairs(records: list[Record]) -> bool:
+    return all(
+        record.judged is not None
+        and not record.judged_passages
+        and len(record.judged) <= len(record.relations)
+        for record in records
+    )
+
+
+def _mentions_copy_arguments(records: list[Record]) -> bool:
+    types = {span.label for record in records for span in record.spans or ()}
+    return len(types) == 1 and all(
+        {(span.start, span.end) for span in record.spans or ()}
+        == {(a.span.start, a.span.end) for event in record.events for a in event.arguments}
+        for record in records
+    )

@@ -1,16 +1,24 @@
-"""Telling a format by the files' content."""
+"""Finding an input's files, and telling their format by their content."""
 
 from collections import deque
+from collections.abc import Sequence
 from pathlib import Path
 
+from ..inputs.file import InputFile
+from ..inputs.listing import list_files
 from .readers import READERS
-from .source import SourceFile
+from .readers.inception import without_project_files
+from .report import ConversionReport
 
 # A file that passes for one of these and for another format is in the other. Such files also lie
 # beside a corpus as copies or results, so in a folder they give way too, the last one first.
 GIVING_WAY = ("bioc", "uima", "triples", "opennre", "pairs", "docbin")
 
 TEXT_SUFFIXES = (".txt", ".tsv", ".csv", ".xml", ".xmi")
+
+STANDOFF = (".txt", ".ann", ".a1", ".a2")
+# What a single file may need from its folder: UIMA's types, brat's roles, and our brat index.
+SHARED_FILES = {".xmi": ("typesystem.xml",), ".ann": ("annotation.conf", "spacy_depre.json")}
 
 WAY_IN = (
     "For any other format, write our jsonl, with one line for each document (docs/jsonl.md):\n"
@@ -19,7 +27,27 @@ WAY_IN = (
 )
 
 
-def detect(path: Path, sources: list[SourceFile], name: str | None) -> tuple[str, list[SourceFile]]:
+def list_sources(path: Path, include: Sequence[str], report: ConversionReport) -> list[InputFile]:
+    return without_project_files(path, list_files(path, report.skip, include, _partners))
+
+
+def _partners(file: Path) -> list[Path]:
+    """The files beside `file` without which it cannot be read, in any letter case."""
+    suffix = file.suffix.lower()
+    names = {f"{file.stem}{other}".lower() for other in STANDOFF if suffix in STANDOFF}
+    if not names and suffix not in SHARED_FILES:
+        return []
+    beside = list(file.parent.iterdir())
+    partners = [other for other in beside if other.name.lower() in names]
+    partners = [other for other in partners if other.stem == file.stem and other != file] or [
+        other for other in partners if other.suffix.lower() != suffix
+    ]
+    shared = {n for each in (file, *partners) for n in SHARED_FILES.get(each.suffix.lower(), ())}
+    partners += [other for other in beside if other.name.lower() in shared]
+    return list(filter(Path.is_file, partners))
+
+
+def detect(path: Path, sources: list[InputFile], name: str | None) -> tuple[str, list[InputFile]]:
     """The format's name, which the user may have given, and the files that are in it."""
     if name is None:
         name = _guess(path, sources)
@@ -34,7 +62,7 @@ def detect(path: Path, sources: list[SourceFile], name: str | None) -> tuple[str
     return name, claimed or sources
 
 
-def other_format(source: SourceFile) -> str | None:
+def other_format(source: InputFile) -> str | None:
     """The format of a file that was not read, if it has one."""
     try:
         return next((name for name, reader in READERS.items() if reader.recognizes(source)), None)
@@ -42,7 +70,7 @@ def other_format(source: SourceFile) -> str | None:
         return None
 
 
-def _guess(path: Path, sources: list[SourceFile]) -> str:
+def _guess(path: Path, sources: list[InputFile]) -> str:
     found = {
         name: first
         for name, reader in READERS.items()
@@ -70,7 +98,7 @@ def _guess(path: Path, sources: list[SourceFile]) -> str:
     )
 
 
-def _check_readable(sources: list[SourceFile]) -> None:
+def _check_readable(sources: list[InputFile]) -> None:
     """Raise for a file that seems meant as data, so that a broken one never passes as a stray."""
     for source in sources:
         if source.suffix in (".json", ".jsonl") or (len(sources) == 1 and source.is_json):

@@ -1,7 +1,9 @@
 """A document as a reader finds it: annotations that name each other by keys of any kind."""
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 from ..annotations.storage import Anchor
@@ -14,6 +16,11 @@ UNNAMED = "RELATED"
 
 ADDED_MENTION = f"relation's argument that is no mention, added as one of type {UNTYPED}"
 UNLABELLED = "document without its answers, kept as not judged"
+
+BRACKETS = {"LRB": "(", "RRB": ")", "LSB": "[", "RSB": "]", "LCB": "{", "RCB": "}"}
+QUOTES = {"``": '"', "''": '"'}
+
+_BRACKET = re.compile(f"-({'|'.join(BRACKETS)})-", re.IGNORECASE)
 
 
 @dataclass
@@ -32,6 +39,14 @@ class SpanDraft:
     place: str = ""
 
 
+class ArgumentDraft(NamedTuple):
+    """An event's argument, or a relation's detail, whose name is then the `role`."""
+
+    role: str
+    key: Key
+    score: float = 1.0
+
+
 @dataclass
 class RelationDraft:
     """With `by_entity`, `args` are entities' ids. `fields` go into the record unchanged."""
@@ -43,12 +58,23 @@ class RelationDraft:
     evidence: Sequence[tuple[Key, float]] = ()
     fields: dict[str, Any] = field(default_factory=dict)
     place: str = ""
+    details: Sequence[ArgumentDraft] = ()
 
 
-class ArgumentDraft(NamedTuple):
-    role: str
-    key: Key
-    score: float = 1.0
+class JudgedTuple(NamedTuple):
+    """Without `labels`, it was judged for all."""
+
+    keys: Sequence[Key]
+    directed: bool = False
+    labels: Sequence[str] | None = None
+
+
+class JudgedPassage(NamedTuple):
+    """Every tuple within it was judged."""
+
+    start: int
+    end: int
+    labels: Sequence[str] | None = None
 
 
 @dataclass
@@ -99,9 +125,12 @@ class Draft:
     starts: the offsets at which a sentence is known to start.
     segmented: whether sentences start nowhere else.
     unbroken: stretches that are known to lie within one sentence.
-    judged: each tuple with whether it is directed, or None if all tuples were judged.
+    judged, passages: what was judged. If both are None, everything was.
+    partial_mentions: whether the text has mentions that are not marked, if the format says.
+    part: train, dev or test, where the corpus is split in a fixed way.
     group: what it is part of, if a split must keep the parts together.
     clusters: each entity's mentions, with its other fields.
+    anaphors: each with its antecedent, or None, and its other fields.
     faults: why the span of a key could not be placed, where only the reader can tell.
     """
 
@@ -119,10 +148,14 @@ class Draft:
     spans: list[tuple[Key, SpanDraft]] = field(default_factory=list)
     relations: list[RelationDraft] = field(default_factory=list)
     events: list[tuple[Key, EventDraft]] = field(default_factory=list)
-    judged: list[tuple[Sequence[Key], bool]] | None = None
+    judged: list[JudgedTuple] | None = None
+    passages: list[JudgedPassage] | None = None
+    partial_mentions: bool | None = None
+    part: str | None = None
     judged_regions: list[Anchor] | None = None
     faults: dict[Key, str] = field(default_factory=dict)
     clusters: list[tuple[Sequence[Key], dict[str, Any]]] | None = None
+    anaphors: list[tuple[Key, Key, dict[str, Any]]] = field(default_factory=list)
     copy: Copy | None = None
 
     def add(self, span: SpanDraft, key: Key = None) -> Key:
@@ -149,3 +182,21 @@ class Draft:
 def take_id(meta: dict[str, Any], tools_id: str | int | None) -> str | int | None:
     """Tools number documents themselves, so `export` keeps a document's own id as `doc_id`."""
     return meta.pop("doc_id") if isinstance(meta.get("doc_id"), str | int) else tools_id
+
+
+def token_draft(place: str, sentences: Sequence[Sequence[str]], **fields: Any) -> Draft:
+    """Join the tokens with spaces, undoing the Penn Treebank's escapes."""
+    words = [_BRACKET.sub(lambda m: BRACKETS[m[1].upper()], word) for word in chain(*sentences)]
+    if "``" in words:
+        words = [QUOTES.get(word, word) for word in words]
+    # spaCy has no empty tokens, and the corpus's positions count them.
+    words = [word.strip() or " " for word in words]
+    starts = list(accumulate((len(word) + 1 for word in words), initial=0))
+    tokens = [(start, start + len(word)) for start, word in zip(starts, words, strict=False)]
+    firsts = [starts[first] for first in first_tokens(sentences)]
+    fields = {"starts": firsts, "segmented": True, **fields}
+    return Draft(place, " ".join(words), tokens=tokens, **fields)
+
+
+def first_tokens(sentences: Sequence[Sequence[str]]) -> list[int]:
+    return list(accumulate(map(len, sentences), initial=0))[:-1]

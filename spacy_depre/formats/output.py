@@ -13,10 +13,10 @@ from spacy.tokens import DocBin
 from tqdm import tqdm
 
 from ..files import replacing
+from ..inputs.keys import text_key
 from .build import Document, build_docs
+from .options import PARTS
 from .report import ConversionReport
-
-PARTS = ("train", "dev", "test")
 
 
 def plan_files(output: Path, split: str | None) -> dict[Path, float]:
@@ -54,8 +54,8 @@ def divide(
     groups: dict[str | int, list[int]] = defaultdict(list)
     by_text: dict[str, str | int] = {}
     for i, (draft, _) in enumerate(documents):
-        group = draft.text if draft.group is None else draft.group
-        groups[by_text.setdefault(draft.text, group)].append(i)
+        key = text_key(draft.text)
+        groups[by_text.setdefault(key, key if draft.group is None else draft.group)].append(i)
     if len(groups) < len(shares):
         raise ValueError(
             f"Cannot split {len(groups)} different documents into {len(shares)} parts. Give more "

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import TypeVar
 
-from .draft import Draft, Key
+from .draft import ArgumentDraft, Draft, JudgedPassage, JudgedTuple, Key
 from .options import Options, fold
 from .report import ConversionReport
+
+Judgement = TypeVar("Judgement", JudgedTuple, JudgedPassage)
 
 
 class _Rules:
@@ -22,7 +25,14 @@ class _Rules:
         for label in drops:
             self._add(label, f"--drop{suffix} {label}", None)
         self.unused = {option for option, _ in self.rules.values()}
+        self.used: set[str] = set()
         self.apply = cache(self._apply)
+
+    def whole(self, labels: Sequence[str]) -> list[str]:
+        """The new labels that are made of nothing but `labels`."""
+        given = set(map(fold, labels))
+        lacking = {self.apply(label) for label in self.used if fold(label) not in given}
+        return sorted({new for new in map(self.apply, labels) if new} - lacking)
 
     def _add(self, label: str, option: str, new: str | None) -> None:
         earlier, other = self.rules.setdefault(fold(label), (option, new))
@@ -43,8 +53,8 @@ def relabel(drafts: Sequence[Draft], options: Options, report: ConversionReport)
         return
     # A merged label is symmetric only if all its parts are.
     symmetric = {label for draft in drafts for label in draft.symmetric}
-    used = {relation.label for draft in drafts for relation in draft.relations}
-    directed = {labels.apply(label) for label in used - symmetric}
+    labels.used = {relation.label for draft in drafts for relation in draft.relations}
+    directed = {labels.apply(label) for label in labels.used - symmetric}
     for draft in drafts:
         _Relabeller(draft, labels, types, report).run()
         renamed = set(map(labels.apply, draft.symmetric)) - directed
@@ -71,7 +81,20 @@ class _Relabeller:
         self._events()
         self._relations(gone_entities=entities - self._entities())
         if draft.judged:
-            draft.judged = [each for each in draft.judged if self.gone.isdisjoint(each[0])]
+            draft.judged = [each for each in draft.judged if self.gone.isdisjoint(each.keys)]
+            draft.judged = self._judged_labels(draft.judged)
+        if draft.passages:
+            draft.passages = self._judged_labels(draft.passages)
+
+    def _judged_labels(self, judged: list[Judgement]) -> list[Judgement]:
+        """What was judged for one part of a merged label was not judged for the whole."""
+        kept = []
+        for each in judged:
+            if each.labels is None:
+                kept.append(each)
+            elif labels := self.labels.whole(each.labels):
+                kept.append(each._replace(labels=labels))
+        return kept
 
     def _entities(self) -> set[Key]:
         return {kb_id for _, span in self.draft.spans for kb_id in span.kb_ids}
@@ -102,12 +125,15 @@ class _Relabeller:
             event.label = label or event.label
         self.draft.events = [(key, e) for key, e in self.draft.events if key not in self.gone]
         for _, event in self.draft.events:
-            event.arguments = [
-                argument._replace(role=role)
-                for argument in event.arguments
-                if (role := self._new(self.labels, argument.role))
-                and not self._needs(self.gone, [argument.key], argument.role)
-            ]
+            event.arguments = self._arguments(event.arguments)
+
+    def _arguments(self, arguments: Sequence[ArgumentDraft]) -> list[ArgumentDraft]:
+        return [
+            argument._replace(role=role)
+            for argument in arguments
+            if (role := self._new(self.labels, argument.role))
+            and not self._needs(self.gone, [argument.key], argument.role)
+        ]
 
     def _relations(self, gone_entities: set[Key]) -> None:
         kept = []
@@ -116,6 +142,7 @@ class _Relabeller:
             gone = gone_entities if relation.by_entity else self.gone
             if label is not None and not self._needs(gone, relation.args, relation.label):
                 relation.label = label
+                relation.details = self._arguments(relation.details)
                 kept.append(relation)
         self.draft.relations = kept
 

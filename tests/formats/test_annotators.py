@@ -21,7 +21,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_depre.annotations import get_info
-from spacy_depre.formats.agreement import Agreement
+from spacy_depre.formats.annotators import Agreement
 
 UNTOUCHED_TSV = WEBANNO[: WEBANNO.index("1-1")] + "1-1\t0-6\tNorvik\t_\t_\t_\t_\t\n"
 

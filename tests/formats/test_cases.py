@@ -22,7 +22,7 @@ from formats.samples import (
 )
 
 from spacy_depre.annotations import get_info, get_judged
-from spacy_depre.formats import listing
+from spacy_depre.inputs import listing
 
 CASES = Path(__file__).with_name("cases")
 BUYS = [("Norvik", "BUYS", "Tessel")]

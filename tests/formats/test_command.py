@@ -3,7 +3,7 @@ from formats.samples import DOCCANO, JSONL, ONEIE, SAMPLES, lines, mentions, spa
 
 from spacy_depre import to_record
 from spacy_depre.annotations import get_info
-from spacy_depre.formats import source
+from spacy_depre.inputs import file as input_file
 
 
 def jsonl(*records):
@@ -145,7 +145,7 @@ def test_bad_input_is_explained(convert, files, flags, message):
 
 
 def test_a_file_past_the_size_limit_is_refused(convert, monkeypatch):
-    monkeypatch.setattr(source, "MAX_BYTES", 10)
+    monkeypatch.setattr(input_file, "MAX_BYTES", 10)
     assert "a.jsonl holds more than" in convert(SAMPLES["jsonl"], "--format", "jsonl").error
 
 

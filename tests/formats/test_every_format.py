@@ -14,7 +14,7 @@ from spacy_depre.formats.parser import load_parser
 from spacy_depre.formats.readers import READERS
 from spacy_depre.formats.report import ConversionReport
 from spacy_depre.formats.resolve import resolve
-from spacy_depre.formats.source import SourceFile
+from spacy_depre.inputs.file import InputFile
 
 STRAYS = {
     "README.txt": "Caf\xe9 notes".encode("latin-1"),
@@ -84,9 +84,7 @@ def test_a_damaged_file_is_read_or_refused_with_its_name(nlp, name, data):
     at = data.draw(st.sampled_from(digits) | st.integers(0, len(text)))
     patch = data.draw(st.sampled_from(["", "0", "3", "99", "-1", "\t", "\n", " ", '"', "|", "😀"]))
     files = [(file, text[:at] + patch + text[at + data.draw(st.integers(0, 2)) :]), *others]
-    sources = [
-        SourceFile(path, lambda text=text: io.BytesIO(text.encode())) for path, text in files
-    ]
+    sources = [InputFile(path, lambda text=text: io.BytesIO(text.encode())) for path, text in files]
     report = ConversionReport()
     try:
         drafts = READERS[name].read(sources[0], ReaderContext(Options(), report, sources))

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Protocol
 
+from ...inputs.file import InputFile
 from ..draft import Draft
 from ..options import ReaderContext
-from ..source import SourceFile
 from . import (
+    acquisitions,
     bioc,
     brat,
     docbin,
@@ -14,6 +15,7 @@ from . import (
     docred,
     dygie,
     jsonl,
+    knowledgenet,
     label_studio,
     nary,
     oneie,
@@ -33,10 +35,10 @@ from . import (
 
 
 class Reader(Protocol):
-    def recognizes(self, source: SourceFile) -> bool:
+    def recognizes(self, source: InputFile) -> bool:
         """Whether the file looks like this format."""
 
-    def read(self, source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+    def read(self, source: InputFile, context: ReaderContext) -> Iterator[Draft]:
         """The file's documents. A ValueError names the line that cannot be parsed."""
 
 
@@ -50,6 +52,8 @@ READERS: dict[str, Reader] = {
     "pubtator": pubtator,
     "docred": docred,
     "nary": nary,
+    "knowledgenet": knowledgenet,
+    "acquisitions": acquisitions,
     "brat": brat,
     "prodigy": prodigy,
     "label-studio": label_studio,

@@ -13,14 +13,13 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from ...annotations.schema import validate
+from ...inputs.file import InputFile, located, parsing
 from ..draft import UNNAMED, UNTYPED, Draft, EventDraft, RelationDraft, SpanDraft
-from ..extras import import_extra, parsing
 from ..offsets import best_converter
-from ..options import ReaderContext, fold
+from ..options import ReaderContext, fold, import_extra
 from ..report import ConversionReport
 from ..resolve import MAX_CHARACTERS
-from ..source import SourceFile, located
-from .entity_ids import link_entities
+from .pubtator import link_entities
 from .standoff import BratRoles
 
 LABELS = ("type", "relation", "relationtype", "eventtype")
@@ -70,7 +69,7 @@ class BiocPassage(BiocPart):
     relations: list[BiocRelation] = []
 
 
-def recognizes(source: SourceFile) -> bool:
+def recognizes(source: InputFile) -> bool:
     if source.is_json:
         return '"passages"' in source.opening and '"offset"' in source.opening
     return source.opening.lstrip().startswith("<") and all(
@@ -78,7 +77,7 @@ def recognizes(source: SourceFile) -> bool:
     )
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     for position, value in enumerate(_documents(source), 1):
         name = value.get("id") if isinstance(value, dict) else None
         place = f"{source.name}, document {name or position}"
@@ -91,7 +90,7 @@ def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
         yield draft
 
 
-def _documents(source: SourceFile) -> Iterator[Any]:
+def _documents(source: InputFile) -> Iterator[Any]:
     if not source.is_json:
         bioc = import_extra("bioc", "bioc", source)
         with parsing(source, "BioC"):

@@ -4,25 +4,62 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Any
+from typing import Any, Literal
 
+from pydantic import BaseModel
+
+from ...inputs.file import InputFile
 from ..annotators import copy_by_folder
 from ..draft import UNLABELLED, Draft, EventDraft, RelationDraft, SpanDraft
 from ..offsets import best_converter
 from ..options import ReaderContext
 from ..report import ConversionReport
-from ..source import SourceFile
-from .brat_index import INDEX, read_index
 from .standoff import BratLine, BratRoles, parse_lines
+
+INDEX = "spacy_depre.json"
 
 SUFFIXES = (".a1", ".a2", ".ann")
 
 
-def recognizes(source: SourceFile) -> bool:
+class BratIndexEntry(BaseModel):
+    id: str | int | None = None
+    meta: dict[str, Any] = {}
+
+
+class BratIndex(BaseModel):
+    """`documents` goes by the files' names. `labels` has the label of each name that differs."""
+
+    version: Literal[1] = 1
+    documents: dict[str, BratIndexEntry] = {}
+    labels: dict[str, str] = {}
+
+    def restore(self, draft: Draft) -> None:
+        if entry := self.documents.get(str(draft.id)):
+            draft.id = draft.id if entry.id is None else entry.id
+            draft.meta = entry.meta | draft.meta
+        for _, span in draft.spans:
+            span.label = self._label(span.label)
+        for relation in draft.relations:
+            relation.label = self._label(relation.label)
+        for _, event in draft.events:
+            event.label = self._label(event.label)
+            event.arguments = [a._replace(role=self._label(a.role)) for a in event.arguments]
+            attrs = event.fields.get("attrs", {})
+            event.fields["attrs"] = {self._label(k): self._label(v) for k, v in attrs.items()}
+
+    def _label(self, name: Any) -> Any:
+        return self.labels.get(name, name)
+
+
+def read_index(source: InputFile) -> BratIndex:
+    return next((index for _, index in source.records(BratIndex)), BratIndex())
+
+
+def recognizes(source: InputFile) -> bool:
     return source.suffix in SUFFIXES
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     """Read all files at once, since it takes them all to tell what a role's number means."""
     documents = [_document(source, context)]
     for file in filter(recognizes, context.sources):
@@ -42,8 +79,8 @@ def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
 
 
 def _document(
-    source: SourceFile, context: ReaderContext
-) -> tuple[Draft, list[BratLine], SourceFile | None]:
+    source: InputFile, context: ReaderContext
+) -> tuple[Draft, list[BratLine], InputFile | None]:
     """A draft with its spans, its lines, and the index that `export` wrote for it, if any."""
     files = {suffix: file for suffix in SUFFIXES if (file := context.beside(source, suffix))}
     text = context.beside(source, ".txt")
@@ -60,7 +97,7 @@ def _document(
     if list(files) == [".a1"]:
         draft.judged = []
         context.report.adjust(UNLABELLED, source.name, "there is no .a2 file")
-    _spans(draft, text.text("utf-8"), lines, ".a1" in files, context.report)
+    _spans(draft, text.text(keep_bom=True), lines, ".a1" in files, context.report)
     draft.copy = copy_by_folder(source, draft.text)
     return draft, lines, context.take(source.path.with_name(INDEX))
 

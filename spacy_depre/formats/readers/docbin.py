@@ -8,20 +8,19 @@ from spacy.vocab import Vocab
 
 from ...annotations import get_info, to_record
 from ...annotations.schema import Record, validate
+from ...inputs.file import InputFile, located, parsing
 from ..draft import UNLABELLED, Draft, RelationDraft, SuppliedParse
-from ..extras import parsing
 from ..options import ReaderContext
-from ..source import SourceFile, located
 from .jsonl import record_draft
 
 REL: Any = ("._.", "rel", None, None)
 
 
-def recognizes(source: SourceFile) -> bool:
+def recognizes(source: InputFile) -> bool:
     return source.suffix == ".spacy"
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     with parsing(source, "a DocBin"):
         docs = list(DocBin(store_user_data=True).from_bytes(source.data()).get_docs(Vocab()))
     for number, doc in enumerate(docs, 1):

@@ -7,10 +7,10 @@ import regex
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from ...annotations.schema import validate
+from ...inputs.file import InputFile, located
 from ..draft import Copy, Draft, RelationDraft, SpanDraft, take_id
 from ..offsets import Converter, cuts_word, offset_converter
 from ..options import UNITS, ReaderContext
-from ..source import SourceFile, located
 from . import triples
 
 # A project without relations has its spans under one of these. Any other value there is metadata.
@@ -43,7 +43,7 @@ class DoccanoExample(BaseModel):
     relations: list[DoccanoLink] = []
 
 
-def recognizes(source: SourceFile) -> bool:
+def recognizes(source: InputFile) -> bool:
     return not triples.recognizes(source) and any(
         isinstance(sample.get("text", sample.get("data")), str)
         and any(isinstance(sample.get(key), list) for key in ("entities", *SPAN_LISTS))
@@ -52,7 +52,7 @@ def recognizes(source: SourceFile) -> bool:
     )
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     """Read all files at once: each is one member's copy of the project, in the same unit."""
     drafts = []
     for file in [file for file in context.sources if recognizes(file)] or [source]:

@@ -5,10 +5,9 @@ from zlib import crc32
 
 from pydantic import BaseModel
 
-from ..draft import UNLABELLED, Draft, Key, RelationDraft
+from ...inputs.file import InputFile
+from ..draft import UNLABELLED, Draft, Key, RelationDraft, first_tokens, token_draft
 from ..options import ReaderContext
-from ..pretokenized import first_tokens, token_draft
-from ..source import SourceFile
 
 
 class DocredMention(BaseModel):
@@ -31,11 +30,11 @@ class DocredArticle(BaseModel):
     labels: list[DocredTriple] | None = None
 
 
-def recognizes(source: SourceFile) -> bool:
+def recognizes(source: InputFile) -> bool:
     return source.has_keys("sents", "vertexSet")
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     for place, record in source.records(DocredArticle):
         draft = token_draft(place, record.sents, id=record.title)
         firsts = dict(enumerate(first_tokens(record.sents)))

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from ...annotations.storage import Anchor
+from ...inputs.file import InputFile
 from ..draft import (
     ADDED_MENTION,
     UNLABELLED,
@@ -16,10 +17,9 @@ from ..draft import (
     EventDraft,
     Key,
     RelationDraft,
+    token_draft,
 )
 from ..options import ReaderContext, fold
-from ..pretokenized import token_draft
-from ..source import SourceFile
 
 # SciERC's, in DyGIE's spelling or SpERT's.
 SYMMETRIC = {"compare", "conjunction"}
@@ -54,7 +54,7 @@ class DygieDocument(BaseModel):
         return data | {plural: [data[key]] for key, plural in PLURALS.items() if key in data}
 
 
-def recognizes(source: SourceFile) -> bool:
+def recognizes(source: InputFile) -> bool:
     for sample in source.samples:
         match sample:
             case {"tokens": _}:
@@ -64,7 +64,7 @@ def recognizes(source: SourceFile) -> bool:
     return False
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     for place, record in source.records(DygieDocument):
         yield _draft(place, record, context)
 

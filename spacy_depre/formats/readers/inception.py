@@ -6,10 +6,10 @@ from pathlib import Path, PurePath
 
 from pydantic import BaseModel
 
+from ...inputs.file import InputFile
 from ..annotators import copy_by_folder
 from ..draft import Copy, Draft, Key, RelationDraft
 from ..options import ReaderContext
-from ..source import SourceFile
 
 # Built-in layers that hold syntax, layout or the tool's own notes.
 BUILT_IN = re.compile(
@@ -37,7 +37,7 @@ class InceptionManifest(BaseModel):
     annotation_documents: list[InceptionState] | None = None
 
 
-def without_project_files(path: Path, sources: list[SourceFile]) -> list[SourceFile]:
+def without_project_files(path: Path, sources: list[InputFile]) -> list[InputFile]:
     """Of a project's archive, keep the manifest and the annotated copies.
 
     Its source documents may be in a format that we read, but are not what was annotated.
@@ -74,7 +74,7 @@ class InceptionProjects:
                     for entry in entries or ()
                 }
 
-    def identified(self, source: SourceFile, draft: Draft) -> Iterable[Draft]:
+    def identified(self, source: InputFile, draft: Draft) -> Iterable[Draft]:
         """`draft` with its id and whose copy it is, or nothing if it is no one's work."""
         user, match = source.path.stem, COPY_PATH.fullmatch(source.path.as_posix())
         states = self.states.get(PurePath(match[1])) if match else None

@@ -4,23 +4,25 @@ from collections.abc import Iterator
 
 from ...annotations.restore import check_layout
 from ...annotations.schema import Record, SpanRecord
+from ...inputs.file import InputFile, located
 from ..draft import (
     ADDED_MENTION,
     UNTYPED,
     ArgumentDraft,
     Draft,
     EventDraft,
+    JudgedPassage,
+    JudgedTuple,
     Key,
     RelationDraft,
     SpanDraft,
 )
 from ..options import ReaderContext
 from ..report import ConversionReport
-from ..source import SourceFile, located
 from . import doccano, dygie, label_studio, oneie, prodigy, triples
 
 
-def recognizes(source: SourceFile) -> bool:
+def recognizes(source: InputFile) -> bool:
     # Little is required of a record, so those of several other formats could pass for one.
     others = (doccano, dygie, label_studio, oneie, prodigy, triples)
     keys = ("version", "spans", "relations", "events")
@@ -30,7 +32,7 @@ def recognizes(source: SourceFile) -> bool:
     )
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     for place, record in source.records(Record):
         with located(place):
             check_layout(record)
@@ -51,6 +53,7 @@ def record_draft(place: str, record: Record, report: ConversionReport) -> Draft:
         segmented=bool(record.sentences),
         symmetric=set(record.symmetric),
         judged_regions=record.judged_regions,
+        partial_mentions=record.partial_mentions,
     )
     mentions = {(span.start, span.end) for span in record.spans or ()}
 
@@ -74,6 +77,7 @@ def record_draft(place: str, record: Record, report: ConversionReport) -> Draft:
         relation = RelationDraft(r.label, [argument(span) for span in r.args])
         relation.mentions = [[argument(span) for span in spans] for spans in r.mentions]
         relation.evidence = [(add(e.span), e.weight) for e in r.evidence]
+        relation.details = [ArgumentDraft(n, add(d), d.score) for n, d in r.details.items()]
         relation.fields = r.model_dump(include={"score", "roles", "attrs", "source"})
         draft.relations.append(relation)
     for position, event in enumerate(record.events):
@@ -91,5 +95,14 @@ def record_draft(place: str, record: Record, report: ConversionReport) -> Draft:
             for cluster in record.clusters
         ]
     if record.judged is not None:
-        draft.judged = [([argument(span) for span in j.args], j.directed) for j in record.judged]
+        draft.judged = [
+            JudgedTuple([argument(span) for span in j.args], j.directed, j.labels)
+            for j in record.judged
+        ]
+    if record.judged_passages is not None:
+        draft.passages = [JudgedPassage(p.start, p.end, p.labels) for p in record.judged_passages]
+    for anaphor in record.anaphors or ():
+        antecedent = add(anaphor.antecedent) if anaphor.antecedent else None
+        fields = anaphor.model_dump(include={"kind", "score", "name"})
+        draft.anaphors.append((add(anaphor.span), antecedent, fields))
     return draft

@@ -9,11 +9,11 @@ from urllib.parse import unquote
 from pydantic import AliasChoices, BaseModel, Field
 
 from ...annotations.schema import validate
+from ...inputs.file import InputFile, located
 from ..draft import UNNAMED, UNTYPED, Copy, Draft, RelationDraft, SpanDraft, take_id
 from ..offsets import QuotedSpan, best_converter
 from ..options import ReaderContext
 from ..report import ConversionReport
-from ..source import SourceFile, located
 
 DIRECTIONS = {"right": [1], "left": [-1], "bi": [1, -1]}
 # What stands in `data` for a text that was uploaded as a file, or lies in a storage.
@@ -60,16 +60,16 @@ class StudioTask(BaseModel):
     )
 
 
-def recognizes(source: SourceFile) -> bool:
+def recognizes(source: InputFile) -> bool:
     keys = ("annotations", "completions", "predictions")
     return any(source.has_keys("data", key) for key in keys) or _is_minimal(source)
 
 
-def _is_minimal(source: SourceFile) -> bool:
+def _is_minimal(source: InputFile) -> bool:
     return source.has_keys("annotation_id", "annotator") and not source.has_keys("data")
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     if _is_minimal(source):
         raise ValueError(
             f"{source.name} is Label Studio's JSON-MIN export, which has no relations. Export the "

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..draft import UNLABELLED, Draft, RelationDraft
+from ...inputs.file import InputFile
+from ..draft import UNLABELLED, Draft, JudgedTuple, RelationDraft
 from ..options import ReaderContext
-from ..source import SourceFile
-from .stanford import StanfordInstance
+from .tacred import StanfordInstance
 
 
 class NaryTuple(StanfordInstance):
@@ -17,11 +17,11 @@ class NaryTuple(StanfordInstance):
     third_end: int | None = None
 
 
-def recognizes(source: SourceFile) -> bool:
+def recognizes(source: InputFile) -> bool:
     return source.has_keys("first_start", "second_start")
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     for place, record in source.records(NaryTuple):
         draft = record.draft(place, segmented=False)
         spans = [(record.first_start, record.first_end), (record.second_start, record.second_end)]
@@ -37,5 +37,5 @@ def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
             context.report.adjust(UNLABELLED, place)
         else:
             draft.relations.append(RelationDraft(record.relation, roles, fields={"roles": roles}))
-            draft.judged = [(roles, False)]
+            draft.judged = [JudgedTuple(roles)]
         yield draft

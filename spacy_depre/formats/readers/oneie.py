@@ -5,10 +5,9 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field
 
-from ..draft import ArgumentDraft, Draft, EventDraft, RelationDraft
+from ...inputs.file import InputFile
+from ..draft import ArgumentDraft, Draft, EventDraft, RelationDraft, first_tokens, token_draft
 from ..options import ReaderContext
-from ..pretokenized import first_tokens, token_draft
-from ..source import SourceFile
 
 # A record that gives no sentences is one, unless it is longer than this.
 MAX_SENTENCE_TOKENS = 200
@@ -51,11 +50,11 @@ class OneieWindow(BaseModel):
     event_mentions: list[OneieFrame] = []
 
 
-def recognizes(source: SourceFile) -> bool:
+def recognizes(source: InputFile) -> bool:
     return any(source.has_keys("tokens", key) for key in ("entity_mentions", "event_mentions"))
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     for place, record in source.records(OneieWindow):
         name = record.doc_id if record.part_id is None else record.part_id
         draft = token_draft(place, [record.tokens], id=name, group=record.doc_id)

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..columns import cell_text, find_columns, flatten, pair_of
-from ..draft import Draft
-from ..names import NamedPair, PairPlacer
+from ...inputs.file import InputFile
+from ...inputs.sheets import cell_text
+from ..columns import find_columns, flatten, pair_of
+from ..draft import Draft, token_draft
 from ..options import ReaderContext
-from ..pretokenized import token_draft
-from ..source import SourceFile
+from ..placing import NamedPair, PairPlacer
 
 
-def recognizes(source: SourceFile) -> bool:
+def recognizes(source: InputFile) -> bool:
     return any(_text(flatten(sample)) is not None for sample in source.samples)
 
 
@@ -26,7 +26,7 @@ def _text(row: dict[str, Any]) -> str | tuple[str, ...] | None:
     return tuple(map(cell_text, tokens)) if isinstance(tokens, list) else None
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     texts: dict[str | tuple[str, ...], tuple[Draft, list[NamedPair]]] = {}
     for place, record in source.values():
         row = flatten(record) if isinstance(record, dict) else {}

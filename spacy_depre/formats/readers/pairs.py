@@ -5,15 +5,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import zip_longest
 
-from ...spreadsheets import column_key, find_header, find_separator, row_fault
-from ..columns import find_columns, has_ends, pair_of
+from ...inputs.file import InputFile
+from ...inputs.sheets import (
+    WORKBOOKS,
+    column_key,
+    find_header,
+    find_separator,
+    read_sheets,
+    row_fault,
+)
+from ..columns import TAG, find_columns, has_ends, pair_of, untag
 from ..draft import UNNAMED, Draft
-from ..marked import TAG, untag
-from ..names import NamedArgument, NamedPair, PairPlacer
 from ..options import ReaderContext
+from ..placing import NamedArgument, NamedPair, PairPlacer
 from ..report import ConversionReport
-from ..sheets import WORKBOOKS, read_sheets
-from ..source import SourceFile
 
 IDS = ("docid", "documentid", "doc", "sentenceid", "textid", "id")
 # Columns that say whether the relation in the same row holds.
@@ -26,9 +31,9 @@ FORMULA_GUARD = re.compile(r"^'(?=[-=+@])")
 Cells = dict[str, str]
 
 
-def recognizes(source: SourceFile) -> bool:
+def recognizes(source: InputFile) -> bool:
     if source.suffix in WORKBOOKS:
-        return not source.path.name.startswith("~$")  # Excel's lock on an open file.
+        return True
     is_header = _is_header if TAG.search(source.opening) else _is_full_header
     return not source.is_json and bool(find_separator(source.opening, is_header))
 
@@ -41,7 +46,7 @@ def _is_full_header(cells: Sequence[str]) -> bool:
     return _is_header(cells) and has_ends(find_columns(tuple(cells)))
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     texts: dict[str, tuple[Draft, list[NamedPair]]] = {}
     tables = list(_tables(source, context.report))
     if not tables:
@@ -59,15 +64,15 @@ def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
         yield draft
 
 
-def _tables(source: SourceFile, report: ConversionReport) -> Iterator[list[tuple[str, Cells]]]:
-    for sheet, rows in read_sheets(source, _is_header):
-        header = find_header(rows, _is_header)
+def _tables(source: InputFile, report: ConversionReport) -> Iterator[list[tuple[str, Cells]]]:
+    for sheet in read_sheets(source, _is_header):
+        header = find_header(sheet.rows, _is_header)
         if not header:
-            report.skip("sheet without a table of pairs", sheet.rpartition(",")[0])
+            report.skip("sheet without a table of pairs", sheet.name)
             continue
         table = []
-        for row in rows:
-            place = f"{sheet} {row.number}"
+        for row in sheet.rows:
+            place = sheet.place(row)
             if fault := row_fault(row, header):
                 raise ValueError(f"{place}: {fault}")
             if [cell.strip() for cell in row.cells] != header:

@@ -6,11 +6,11 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from ...inputs.file import InputFile
 from ..draft import ADDED_MENTION, UNTYPED, Copy, Draft, Key, RelationDraft, SpanDraft
 from ..offsets import best_converter
 from ..options import ReaderContext
 from ..report import ConversionReport
-from ..source import SourceFile
 
 
 class ProdigyToken(BaseModel):
@@ -46,13 +46,13 @@ class ProdigyTask(BaseModel):
     relations: list[ProdigyLink] | None = None
 
 
-def recognizes(source: SourceFile) -> bool:
+def recognizes(source: InputFile) -> bool:
     return any(source.has_keys("text", key) for key in ("answer", "_input_hash")) or (
         source.has_keys("text") and '"head_span"' in source.opening
     )
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     tasks = list(source.records(ProdigyTask))
     answered = any(task.answer for _, task in tasks)
     if not answered:
@@ -67,7 +67,7 @@ def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
             context.report.skip("example that was not accepted", place, task.answer or "no answer")
 
 
-def _copy(task: ProdigyTask, source: SourceFile, repeats: Counter[str]) -> Copy:
+def _copy(task: ProdigyTask, source: InputFile, repeats: Counter[str]) -> Copy:
     """Without sessions, each file is one annotator's, and a text that it repeats stays repeated."""
     name = task.annotator or task.session
     document = (task.text, 0 if name else repeats[task.text])

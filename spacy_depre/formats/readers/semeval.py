@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from ..draft import UNLABELLED, UNTYPED, Draft, RelationDraft, SpanDraft
-from ..marked import untag
+from ...inputs.file import InputFile, located
+from ..columns import untag
+from ..draft import UNLABELLED, UNTYPED, Draft, JudgedTuple, RelationDraft, SpanDraft
 from ..options import ReaderContext
-from ..source import SourceFile, located
 from . import pairs
 
 SENTENCE = re.compile(r"\s*(\S+)[ \t]+(.*</?e[12]>.*)", re.IGNORECASE)
@@ -14,11 +14,11 @@ OPENING = re.compile(r'^(\d+[ \t]+"|[\w.-]+\t).*<e[12]>', re.IGNORECASE | re.MUL
 LABEL = re.compile(r"([^\t]+?)(?:\(\s*(e[12])\s*,\s*(e[12])\s*\))?", re.IGNORECASE)
 
 
-def recognizes(source: SourceFile) -> bool:
+def recognizes(source: InputFile) -> bool:
     return bool(OPENING.search(source.opening)) and not pairs.recognizes(source)
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     draft, drafts = None, []
     for place, line in source.lines():
         if draft and line.strip().lower().startswith("comment:"):
@@ -58,4 +58,4 @@ def _label(draft: Draft, place: str, match: re.Match[str]) -> None:
     if not match[2]:
         draft.symmetric.add(label)
     draft.relations.append(RelationDraft(label, args, place=place))
-    draft.judged = [(("e1", "e2"), False)]
+    draft.judged = [JudgedTuple(("e1", "e2"))]

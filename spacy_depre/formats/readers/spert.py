@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from ..draft import Draft, RelationDraft
+from ...inputs.file import InputFile
+from ..draft import Draft, RelationDraft, token_draft
 from ..options import ReaderContext, fold
-from ..pretokenized import token_draft
-from ..source import SourceFile
 from .dygie import SYMMETRIC
 
 
@@ -30,11 +29,11 @@ class SpertSentence(BaseModel):
     relations: list[SpertLink] = []
 
 
-def recognizes(source: SourceFile) -> bool:
+def recognizes(source: InputFile) -> bool:
     return source.has_keys("tokens", "entities") and not source.has_keys("text")
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     for place, record in source.records(SpertSentence):
         draft = token_draft(place, [record.tokens], id=record.orig_id)
         for position, entity in enumerate(record.entities):

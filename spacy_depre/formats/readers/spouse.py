@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..draft import Draft, RelationDraft, SpanDraft
+from ...inputs.file import InputFile
+from ..draft import Draft, JudgedTuple, RelationDraft, SpanDraft
 from ..options import ReaderContext
 from ..report import ConversionReport
-from ..source import SourceFile
 
 SPAN = re.compile(r"(.+)::span:(\d+):(\d+)")
 LABELS = {"1": "spouse", "+1": "spouse", "-1": "no_relation", "0": "no_relation"}
@@ -22,11 +22,11 @@ class SpousePair(NamedTuple):
     label: str
 
 
-def recognizes(source: SourceFile) -> bool:
+def recognizes(source: InputFile) -> bool:
     return bool(re.search(r"^[^{\n]*::span:\d+:\d+.*::span:\d", source.opening, re.MULTILINE))
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     texts = {text.path.stem: text for text in context.sources if text.suffix == ".txt"}
     documents = _pairs(source)
     if not texts.keys() & documents.keys():
@@ -48,7 +48,7 @@ def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
                 context.report.lose("label that has no text", place, f"There is no {name}.txt.")
 
 
-def _pairs(source: SourceFile) -> dict[str, list[SpousePair]]:
+def _pairs(source: InputFile) -> dict[str, list[SpousePair]]:
     documents: dict[str, list[SpousePair]] = defaultdict(list)
     for place, line in source.lines():
         cells = [cell for raw in re.split("[\t,;]", line) if (cell := raw.strip('" '))]
@@ -65,7 +65,7 @@ def _pairs(source: SourceFile) -> dict[str, list[SpousePair]]:
     return documents
 
 
-def _draft(text: SourceFile, pairs: list[SpousePair], report: ConversionReport) -> Draft:
+def _draft(text: InputFile, pairs: list[SpousePair], report: ConversionReport) -> Draft:
     draft = Draft(text.name, text.text().replace("\r\n", "\n"), text.path.stem)
     places = {span: pair.place for pair in pairs for span in pair.spans}
     for span, place in sorted(places.items()):
@@ -75,7 +75,7 @@ def _draft(text: SourceFile, pairs: list[SpousePair], report: ConversionReport) 
             end = len(draft.text)
             report.adjust("span cut at the end of its text", place, repr(draft.text[start:]))
         draft.add(SpanDraft(start, end, "PERSON", place=place), span)
-    draft.judged = [(pair.spans, False) for pair in pairs]
+    draft.judged = [JudgedTuple(pair.spans) for pair in pairs]
     for place, spans, label in pairs:
         draft.relations.append(RelationDraft(label, sorted(spans), place=place))
         draft.symmetric.add(label)

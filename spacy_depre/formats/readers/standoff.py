@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...inputs.file import InputFile
 from ..draft import ArgumentDraft, Key
-from ..source import SourceFile
 
 _LINK = r"[^\s:]\S*:[^\s:]+"
 # For each kind of line, what follows the id, and an example for the error message.
@@ -61,7 +61,7 @@ class BratLine:
 class BratRoles:
     """Tells a repeated role, such as `Theme2`, from one of its own, such as `ARG2`."""
 
-    def __init__(self, used: Iterable[str], configs: Iterable[SourceFile] = ()) -> None:
+    def __init__(self, used: Iterable[str], configs: Iterable[InputFile] = ()) -> None:
         self.used = set(used)
         self.declared = {
             role
@@ -95,7 +95,7 @@ class BratRoles:
         return base + number in self.declared or not roles.isdisjoint((f"{base}0", f"{base}1"))
 
 
-def parse_lines(source: SourceFile) -> Iterator[BratLine]:
+def parse_lines(source: InputFile) -> Iterator[BratLine]:
     for place, line in source.lines():
         key, body, text, *_ = *line.strip().split("\t", 2), "", ""
         key, body = key.strip(), body.strip()

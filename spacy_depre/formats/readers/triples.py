@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...spreadsheets import column_key
-from ..columns import cell_text, find_columns, flatten, pair_of
+from ...inputs.file import InputFile
+from ...inputs.sheets import cell_text, column_key
+from ..columns import find_columns, flatten, pair_of
 from ..draft import UNLABELLED, Draft
-from ..names import NamedArgument, NamedPair, PairPlacer
 from ..options import ReaderContext
-from ..source import SourceFile
+from ..placing import NamedArgument, NamedPair, PairPlacer
 
 LISTS = (
     *("triplelist", "triples", "triplets", "spolist"),
@@ -18,7 +18,7 @@ LISTS = (
 OTHER_FORMATS = {"version", "Comments"}
 
 
-def recognizes(source: SourceFile) -> bool:
+def recognizes(source: InputFile) -> bool:
     return any(
         _text_key(sample) and any(map(_is_triple, sample.get(_list_key(sample)) or ()))
         for sample in source.samples
@@ -43,7 +43,7 @@ def _is_triple(item: Any) -> bool:
     return isinstance(item, list) and len(item) == 3 and isinstance(item[0], str)
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     documents = []
     for place, record in source.values():
         text_key = _text_key(record) if isinstance(record, dict) else None

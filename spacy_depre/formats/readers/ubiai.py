@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
+from ...inputs.file import InputFile
 from ..draft import UNTYPED, Draft, Key, RelationDraft, SpanDraft
 from ..offsets import best_converter
 from ..options import ReaderContext
-from ..source import SourceFile
 
 
 class UbiaiMention(BaseModel):
@@ -31,11 +31,11 @@ class UbiaiDocument(BaseModel):
     relations: list[UbiaiLink] = []
 
 
-def recognizes(source: SourceFile) -> bool:
+def recognizes(source: InputFile) -> bool:
     return source.has_keys("document", "tokens") and '"token_start"' in source.opening
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     for place, record in source.records(UbiaiDocument):
         draft = Draft(place, record.document, record.documentName)
         quotes = [(m.start, m.end, m.text) for m in record.tokens if m.text]

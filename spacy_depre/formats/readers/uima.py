@@ -6,11 +6,10 @@ from functools import cache
 from io import BytesIO
 from typing import Any, NamedTuple
 
+from ...inputs.file import InputFile, parsing
 from ..draft import Draft, SpanDraft
-from ..extras import import_extra, parsing
-from ..options import ReaderContext
+from ..options import ReaderContext, import_extra
 from ..report import ConversionReport
-from ..source import SourceFile
 from .inception import BUILT_IN, ID_FEATURE, OTHER_LAYER, InceptionProjects, relation_of, take_label
 
 # The features that hold a relation's head and tail. INCEpTION's are the first.
@@ -30,13 +29,13 @@ class CasAnnotation(NamedTuple):
     others: list[str]
 
 
-def recognizes(source: SourceFile) -> bool:
+def recognizes(source: InputFile) -> bool:
     if source.is_json:
         return any(f'"{key}"' in source.opening for key in ("%TYPES", "%FEATURE_STRUCTURES"))
     return source.opening.lstrip().startswith("<") and "uima/cas.ecore" in source.opening
 
 
-def read(source: SourceFile, context: ReaderContext) -> Iterator[Draft]:
+def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     """Read all files at once, since it takes them all to tell which layers relations link."""
     cassis = import_extra("cassis", "uima", source)
     load_types = cache(lambda data: cassis.load_typesystem(BytesIO(data)))

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..annotations.storage import Anchor
-from .draft import UNTYPED, Draft, Key, RelationDraft, SpanDraft
-from .marked import directed_label
+from .draft import UNTYPED, Draft, JudgedTuple, Key, RelationDraft, SpanDraft
 from .offsets import cuts_word
 from .report import ConversionReport
 
 REPEATED = "pair with a name that occurs more than once: kept the occurrences closest together"
 MISPLACED = "offset that does not hold its name: the name was looked for in the text"
+
+_DIRECTION = re.compile(r"(.+?)\s*\(\s*(?:(e1\s*,\s*e2)|e2\s*,\s*e1)\s*\)", re.IGNORECASE)
 
 
 @dataclass
@@ -60,7 +61,7 @@ class PairPlacer:
                     RelationDraft(label, keys[:: order or 1], place=pair.place)
                 )
                 if self.draft.judged is not None:
-                    self.draft.judged.append((keys, directed and not order))
+                    self.draft.judged.append(JudgedTuple(keys, directed and not order))
 
     def _place(self, pair: NamedPair, nested: set[Anchor]) -> list[Key]:
         heads, tails = (self._choices(a, pair.place, nested) for a in (pair.head, pair.tail))
@@ -151,6 +152,12 @@ class PairPlacer:
         return [
             (a, b) for a, b in places if a < b and not (cuts_word(text, a) or cuts_word(text, b))
         ]
+
+
+def directed_label(label: str) -> tuple[str, int]:
+    """The label without its direction, and 1 for (e1,e2), -1 for (e2,e1) or 0 for neither."""
+    match = _DIRECTION.fullmatch(label)
+    return (match[1], 1 if match[2] else -1) if match else (label, 0)
 
 
 def _plain(words: str) -> str:

@@ -1,0 +1,76 @@
+"""A pipeline's scores on KnowledgeNet's sentences, from raw text.
+
+A gold fact is found if a prediction has its label and overlaps both its spans. A prediction that
+matches none is false, if its sentence was judged for that label. A marriage counts in both orders.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import spacy
+import srsly
+import typer
+from spacy.tokens import Doc
+
+from spacy_depre import get_relations
+from spacy_depre.annotations.schema import Record
+from spacy_depre.annotations.storage import Anchor, offsets
+from spacy_depre.formats.corpus import read_corpus
+from spacy_depre.formats.options import Options
+from spacy_depre.formats.readers.knowledgenet import SYMMETRIC
+from spacy_depre.formats.report import ConversionReport
+from spacy_depre.scoring.tally import Outcome, Tally, by_label
+
+Fact = tuple[str, Anchor, Anchor]
+
+
+def read(corpus: Path, part: str) -> list[Record]:
+    """The sentences of train (folds 1 and 2), dev (3) or test (4)."""
+    options = Options(format="knowledgenet", part=part)
+    return [record for _, record in read_corpus(corpus, options, ConversionReport())]
+
+
+def compare(gold: Record, doc: Doc) -> Iterator[Outcome]:
+    """The outcome of each gold and predicted fact. `doc` has the predictions for `gold.text`."""
+    if doc.text != gold.text:
+        raise ValueError(f"The Doc for sentence {gold.id} has another text: {doc.text!r}.")
+    judged = {label for passage in gold.judged_passages or () for label in passage.labels or ()}
+    facts = [(r.label, *((span.start, span.end) for span in r.args)) for r in gold.relations]
+    predicted: dict[Fact, float] = {}
+    for relation in get_relations(doc):
+        head, tail = offsets(relation.head), offsets(relation.tail)
+        orders = [(head, tail), (tail, head)] if relation.label == SYMMETRIC else [(head, tail)]
+        for order in orders if relation.label in judged else ():
+            fact = (relation.label, *order)
+            predicted[fact] = max(relation.score, predicted.get(fact, 0.0))
+    for each in facts:
+        scores = [score for other, score in predicted.items() if _match(each, other)]
+        yield Outcome(each[0], True, bool(scores), (gold.id, each), max(scores, default=0.0))
+    for fact, likelihood in predicted.items():
+        right = any(_match(fact, other) for other in facts)
+        yield Outcome(fact[0], False, right, (gold.id, fact), likelihood)
+
+
+def score(gold: Iterable[Record], docs: Iterable[Doc]) -> dict[str, Any]:
+    outcomes = [each for pair in zip(gold, docs, strict=True) for each in compare(*pair)]
+    return {**Tally.of(outcomes).scores(), "labels": by_label(outcomes)}
+
+
+def _match(first: Sequence[Any], second: Sequence[Any]) -> bool:
+    spans = zip(first[1:], second[1:], strict=True)
+    return first[0] == second[0] and all(a[0] < b[1] and b[0] < a[1] for a, b in spans)
+
+
+def main(model: str, corpus: Path, part: str = "dev", output: Path | None = None) -> None:
+    """Score MODEL on a part of CORPUS, which is the zip of KnowledgeNet's table or its folder."""
+    gold = read(corpus, part)
+    scores = score(gold, spacy.load(model).pipe(record.text for record in gold))
+    for name, each in {**scores["labels"], "all": scores}.items():
+        print(f"{name:<18}", *(f"{key.upper()} {100 * each[key]:5.1f}" for key in "prf"))
+    if output:
+        srsly.write_json(output, scores)
+
+
+if __name__ == "__main__":
+    typer.run(main)
