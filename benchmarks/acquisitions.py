@@ -15,10 +15,12 @@ from typing import Any
 import spacy
 import srsly
 import typer
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from spacy_depre import Relation, get_relations
+from spacy_depre.annotations.anaphors import get_anaphors
 from spacy_depre.annotations.schema import Record
+from spacy_depre.annotations.storage import offsets
 from spacy_depre.formats.corpus import read_corpus
 from spacy_depre.formats.options import Options
 from spacy_depre.formats.readers.acquisitions import LABEL, Template, is_amount
@@ -74,7 +76,7 @@ def score(gold: Iterable[Record], docs: Iterable[Doc]) -> dict[str, Any]:
 def distinct_deals(doc: Doc) -> list[list[Relation]]:
     """Each predicted deal's findings, with the likeliest first."""
     deals: dict[Relation, list[Relation]] = defaultdict(list)
-    for found in sorted(get_relations(doc), key=lambda relation: -relation.score):
+    for found in sorted(_named_relations(doc), key=lambda relation: -relation.score):
         if found.label == LABEL:
             same = (r for r in deals if _is_deal([r], [found.head.text], [found.tail.text]))
             deals[next(same, found)].append(found)
@@ -90,6 +92,17 @@ def same_price(first: str, second: str) -> bool:
     numbers = [NUMBER.search(price.lower()) for price in (first, second)]
     one, other = (number and number[0].replace(",", "") for number in numbers)
     return bool(one) and one == other
+
+
+def _named_relations(doc: Doc) -> Iterator[Relation]:
+    """As in the table, "it" stands for its antecedent, and without one it names nothing."""
+    anaphors = {offsets(anaphor.span): anaphor for anaphor in get_anaphors(doc)}
+
+    def named(span: Span) -> Span | None:
+        anaphor = anaphors.get(offsets(span))
+        return span if anaphor is None else anaphor.antecedent
+
+    return filter(None, (relation.map_spans(named) for relation in get_relations(doc)))
 
 
 def _compare_details(gold: Record, findings: list[Relation]) -> Iterator[Outcome]:

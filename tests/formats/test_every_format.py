@@ -23,12 +23,13 @@ STRAYS = {
     ".DS_Store": b"\x00\x01\xff",
     "__MACOSX/._a.ann": b"\x00\x05\xff",
 }
-# A DocBin is no text, and has its tests in test_general_formats.py.
-every_format = pytest.mark.parametrize("name", [name for name in READERS if name != "docbin"])
+# A DocBin is no text, and two corpora have labels of their own. Those are tested elsewhere.
+every_format = pytest.mark.parametrize("name", list(SAMPLES))
 
 
 def test_the_help_lists_every_reader():
     assert FORMATS.replace(" or", ",").split(", ") == list(READERS)
+    assert READERS.keys() - SAMPLES.keys() == {"docbin", "knowledgenet", "acquisitions"}
 
 
 @every_format
@@ -46,7 +47,8 @@ def test_gives_the_same_however_it_was_saved(convert, name):
     clean = to_record(convert(files, "--strict", "--format", name).doc, tokens=True)
     windows = {file: "\ufeff" + text.replace("\n", "\r\n") for file, text in files.items()}
     gzipped = {f"{file}.gz": gzip.compress(text.encode()) for file, text in files.items()}
-    for other in (windows, gzipped, {"x.zip": zipped(files)}, {"x.tar.gz": tarred(files)}):
+    utf16 = {file: text.replace("UTF-8", "UTF-16").encode("utf-16") for file, text in files.items()}
+    for other in (windows, utf16, gzipped, {"x.zip": zipped(files)}):
         assert to_record(convert(other, "--strict").doc, tokens=True) == clean
 
 
@@ -63,12 +65,6 @@ def test_a_broken_line_is_named_and_nothing_is_written(convert, name):
     outcome = convert({file: text + broken, **dict(others)})
     assert f"{file}, line {text.count(chr(10)) + 1}:" in outcome.error
     assert [path.name for path in outcome.path.parent.iterdir()] == ["in"]
-
-
-@every_format
-def test_utf16_is_refused_by_name(convert, name):
-    files = {file: text.encode("utf-16") for file, text in SAMPLES[name].items()}
-    assert "Save it as UTF-8" in convert(files).error
 
 
 @pytest.fixture(scope="module")
