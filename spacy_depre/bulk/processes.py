@@ -7,6 +7,8 @@ worker is killed halfway through writing to it.
 import multiprocessing
 import os
 import signal
+import sys
+import tempfile
 import threading
 from collections import deque
 from collections.abc import Generator
@@ -21,6 +23,9 @@ import torch
 from ..inputs.raw import RawDocument
 from .items import KILLS_WORKER, OutputLine, RunStopped, failure
 from .job import Job
+
+# The fork server has a socket in the temporary folder, and a socket's path must be short.
+MAX_SOCKET_FOLDER = 70
 
 
 def in_this_process(job: Job, skip: int) -> Generator[list[OutputLine], None, None]:
@@ -94,8 +99,7 @@ class _WorkerProcess:
         return self._ask(batch)
 
     def _start(self) -> bool:
-        # Forking would copy the lock on the output, and hangs where torch has started threads.
-        context = multiprocessing.get_context("spawn")
+        context = _context(self._job)
         with self._lock:
             if self._closed:
                 return False
@@ -125,6 +129,19 @@ class _WorkerProcess:
                 self._process.kill()
                 self._process.join()
                 self._process = None
+
+
+def _context(job: Job) -> Any:
+    """Forking this process would copy the lock on the output, and hang on torch's threads.
+
+    A fresh one that has only imported spaCy may be forked, which saves each worker seconds. CUDA
+    and the system libraries of macOS do not allow even that.
+    """
+    if sys.platform != "linux" or job.gpu_id >= 0 or len(tempfile.gettempdir()) > MAX_SOCKET_FOLDER:
+        return multiprocessing.get_context("spawn")
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([__name__, "spacy_depre.pipeline.factories"])
+    return context
 
 
 def _serve(pipe: Connection) -> None:
