@@ -71,8 +71,8 @@ class Annotator:
         items = [RawDocument("", "json", json.dumps(row, default=_plain)) for row in rows]
         results = self.annotate(items)
         return {
-            "record": ["" if failed else line for line, failed, _ in results],
-            "error": [line if failed else "" for line, failed, _ in results],
+            "record": ["" if each.failed else each.line for each in results],
+            "error": [each.line if each.failed else "" for each in results],
         }
 
     def annotate(self, items: Sequence[RawDocument]) -> list[OutputLine]:
@@ -86,12 +86,17 @@ class Annotator:
                     converted[i] = item.converted()
                     docs[i] = make_doc(self._nlp, converted[i])
                 except Exception as error:
-                    results[i] = failure(item, _reason(error))
+                    results[i] = failure(
+                        item, _reason(error), is_final=isinstance(error, ValueError)
+                    )
             done = self._together([items[i] for i in docs], list(docs.values()))
             results |= dict(zip(docs, done, strict=False))
             # The culprit is unknown, and the Docs are half annotated: redo each by itself.
             results |= {i: self._alone(converted[i]) for i in docs if i not in results}
-            return [results[i]._replace(warning=self._warning) for i in range(len(items))]
+            return [
+                results[i]._replace(warning=self._warning, key=item.key, place=item.place)
+                for i, item in enumerate(items)
+            ]
 
     def _get_ready(self) -> None:
         """Have the teachers show that they can answer, and hear of each Doc that gets no answer."""

@@ -23,12 +23,16 @@ class RunStopped(ValueError):
 class OutputLine(NamedTuple):
     """A line for the output or, if the document `failed`, for the error file.
 
-    A `warning` is about the whole run, and is shown once.
+    A `warning` is about the whole run, and is shown once. `key` and `place` are the document's.
+    A failure `is_final` if it lies in the document, so that another attempt would be in vain.
     """
 
     line: str
     failed: bool = False
     warning: str = ""
+    key: str = ""
+    place: str = ""
+    is_final: bool = False
 
     @property
     def is_outage(self) -> bool:
@@ -44,9 +48,11 @@ def success(record: dict[str, Any]) -> OutputLine:
     return OutputLine(line)
 
 
-def failure(item: RawDocument, reason: str) -> OutputLine:
+def failure(item: RawDocument, reason: str, *, is_final: bool = False) -> OutputLine:
     error = {"version": 1, "place": item.place, "id": item.own_id, "reason": reason}
-    return OutputLine(json.dumps(error), failed=True)
+    return OutputLine(
+        json.dumps(error), failed=True, key=item.key, place=item.place, is_final=is_final
+    )
 
 
 def batches(

@@ -12,6 +12,7 @@ from . import (  # noqa: F401
     ensemble,
     evaluate,
     export,
+    extract,
     init_config,
     init_pipeline,
     render,

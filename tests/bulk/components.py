@@ -50,8 +50,8 @@ class Teacher:
     `down` and `refuse` hold a word of the texts that fail, for an outage or for good.
     """
 
-    def __init__(self, nlp, name):
-        self.name, self.handler = name, raise_error
+    def __init__(self, name, server):
+        self.name, self.server, self.handler = name, Path(server), raise_error
 
     def set_error_handler(self, handler):
         self.handler = handler
@@ -61,7 +61,7 @@ class Teacher:
             raise ValueError("The server refuses the key.")
 
     def says(self, order, text):
-        path = Path(os.environ["TEACHER_SERVER"], order)
+        path = self.server / order
         return path.exists() and path.read_text() in text
 
     def __call__(self, doc):
@@ -69,7 +69,7 @@ class Teacher:
 
     def pipe(self, docs, batch_size=1):
         for doc in docs:
-            with Path(os.environ["TEACHER_SERVER"], "asked").open("a") as log:
+            with (self.server / "asked").open("a") as log:
                 print(doc.text, file=log)
             if self.says("refuse", doc.text):
                 raise Refused("The server knows no such model.")
@@ -83,5 +83,5 @@ class Teacher:
 
 
 if not Language.has_factory("test_linker"):
-    Language.factory("test_teacher", func=lambda nlp, name: Teacher(nlp, name))
+    Language.factory("test_teacher", func=lambda nlp, name, server: Teacher(name, server))
     Language.factory("test_linker", func=make_linker)

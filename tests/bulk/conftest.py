@@ -27,8 +27,10 @@ def model(tmp_path_factory):
 @pytest.fixture(scope="session")
 def teacher(model, tmp_path_factory):
     nlp = spacy.load(model)
-    nlp.add_pipe("test_teacher")
-    nlp.to_disk(path := tmp_path_factory.mktemp("teacher"))
+    path = tmp_path_factory.mktemp("teacher") / "pipeline"
+    path.with_name("server").mkdir()
+    nlp.add_pipe("test_teacher", config={"server": str(path.with_name("server"))})
+    nlp.to_disk(path)
     return path
 
 
@@ -50,9 +52,9 @@ class Server:
 
 
 @pytest.fixture
-def server(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("TEACHER_SERVER", str(folder := tmp_path_factory.mktemp("server")))
-    return Server(folder)
+def server(teacher):
+    (server := Server(teacher.with_name("server"))).set()
+    return server
 
 
 class Run:

@@ -1,0 +1,145 @@
+"""`spacy depre extract`: from documents to a table of facts."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from .group import (
+    SOME_FAILED,
+    BatchSize,
+    Code,
+    GpuId,
+    IdColumn,
+    Lines,
+    Ray,
+    RayAddress,
+    TextColumn,
+    command,
+    warn,
+)
+
+if TYPE_CHECKING:
+    from ..bulk.folder import Outcome
+
+NAME_WIDTH = 32
+FILES = {
+    "facts.csv": "a row for each fact",
+    "facts.html": "the facts in their sentences, for a browser",
+    "likely_aliases.csv": "names that may mean the same, to check and give as --aliases",
+    "results.jsonl": "every finding, for `export` and `render`",
+}
+
+
+@command("extract")
+def extract(
+    inputs: Annotated[
+        list[Path], Argument(metavar="INPUT...", help="Files, folders or archives of documents.")
+    ],
+    folder: Annotated[Path, Argument(help="The folder to write, or to bring up to date.")],
+    model: Annotated[str, Option("--model", "-m", help="A pipeline's folder or package name.")],
+    aliases: Annotated[
+        Path | None,
+        Option(exists=True, dir_okay=False, help="A table of the names that mean one entity."),
+    ] = None,
+    lines: Lines = False,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Read every document again, changed or not.")
+    ] = False,
+    n_process: Annotated[
+        int | None,
+        Option("--n-process", "-n", min=1, help="Workers. By default, as many as pay."),
+    ] = None,
+    gpu_id: GpuId = -1,
+    batch_size: BatchSize = 128,
+    ray: Ray = False,
+    ray_address: RayAddress = None,
+    code: Code = None,
+) -> None:
+    """Read documents, and leave a table and a page of their facts in a folder.
+
+    Run it again, and it reads only what is new or changed. The exit status is 3 if any failed.
+    """
+    from ..bulk.cache import Plan
+    from ..bulk.folder import ResultsFolder, counted, workers_that_pay
+    from ..bulk.job import Job
+    from ..bulk.processes import in_workers
+    from ..bulk.run import Engine, local_engine, ray_engine
+    from ..facts.alias_table import AliasTable
+    from ..inputs.documents import DocumentSource
+    from ..render.fact_files import write_fact_files
+
+    without = [path for path in (folder, Path(model), aliases) if path]
+    source = DocumentSource(inputs, lines, text_column, id_column, without)
+    job, output = Job(model, source, batch_size, gpu_id, code, facts=True), ResultsFolder(folder)
+    if aliases:
+        AliasTable.read(aliases)  # A fault in it should not wait for the documents to be read.
+
+    def engine_for(plan: Plan) -> Engine:
+        workers = n_process or workers_that_pay(job, plan)
+        if ray or ray_address:
+            return ray_engine(workers, ray_address)
+        # A PDF can crash the library that reads it, which must not take the run with it.
+        return partial(in_workers, n_process=workers) if plan.has_pdf else local_engine(workers)
+
+    with output.opened(job, overwrite=overwrite) as cache:
+        outcome = output.update(job, cache, engine_for, partial(typer.echo, err=True), warn)
+        summary = write_fact_files(output.results, folder, aliases=aliases, title=source.name)
+
+    _print_facts(summary.leading)
+    for kind, count in summary.report.lost.most_common():
+        warn(f"{count:,} × {kind}")
+    for note in summary.report.notes:
+        warn(note)
+    facts = counted(summary.report.facts or 0, "fact")
+    typer.secho(f"✔ {facts} from {counted(outcome.written, 'document')}", fg="green", bold=True)
+    paths = [*summary.files, output.results]
+    width = max(len(str(path)) for path in paths)
+    for path in paths:
+        typer.echo(f"  {path!s:{width}}  {typer.style(FILES.get(path.name, ''), dim=True)}")
+    if outcome.failed:
+        _print_failures(outcome, output.errors)
+        raise typer.Exit(SOME_FAILED)
+
+
+def _print_facts(rows: Sequence[Mapping[str, Any]]) -> None:
+    from wasabi import table
+
+    if not rows:
+        return
+    columns = ["head", "label", "tail", "status", "score", "documents"]
+    if all(row["status"] == "stated" for row in rows):
+        columns.remove("status")
+    cells = [[_cell(row[column]) for column in columns] for row in rows]
+    aligns = ["r" if column in ("score", "documents") else "l" for column in columns]
+    header = [column.capitalize() for column in columns]
+    typer.echo(table(cells, header=header, divider=True, aligns=aligns, max_col=NAME_WIDTH))
+
+
+def _cell(value: Any) -> str:
+    text = f"{value:.2f}" if isinstance(value, float) else _printable(str(value or ""))
+    return text if len(text) <= NAME_WIDTH else f"{text[: NAME_WIDTH - 1]}…"
+
+
+def _print_failures(outcome: "Outcome", errors: Path) -> None:
+    from ..bulk.folder import counted
+
+    typer.secho(f"✘ {counted(outcome.failed, 'document')} failed. See {errors}", fg="red", err=True)
+    for failure in outcome.failures:
+        typer.echo(_printable("  {place}: {reason}".format(**failure)), err=True)
+    if more := outcome.failed - len(outcome.failures):
+        typer.echo(f"  and {more:,} more", err=True)
+    if outcome.outages:
+        typer.echo(
+            f"  {outcome.outages:,} got no answer, and the next run will ask again.", err=True
+        )
+
+
+def _printable(text: str) -> str:
+    """A document's text must not move the cursor or recolour the terminal."""
+    return "".join(each if each.isprintable() else " " for each in text)
