@@ -21,13 +21,13 @@ from spacy.vocab import Vocab
 from spacy_depre.annotations import get_judged
 from spacy_depre.annotations.docbin import read_docs, write_docs
 from spacy_depre.bulk.run import local_engine
-from spacy_depre.bulk.source import DocumentSource
 from spacy_depre.cli import app as commands
 from spacy_depre.distill.labeller import LabellingJob
-from spacy_depre.distill.references import as_input, score, words_per_second
-from spacy_depre.distill.report import student_records
+from spacy_depre.distill.labelling import as_input
+from spacy_depre.distill.report import score, student_records, words_per_second
 from spacy_depre.distill.request import Request
 from spacy_depre.distill.run import Distillation
+from spacy_depre.inputs.documents import DocumentSource
 from spacy_depre.pipeline.interfaces import extractor_names
 from spacy_depre.training.inputs import without_gold
 
@@ -57,8 +57,8 @@ def spouse(
     if not teacher.exists():
         write_spouse(corpus, folder, pairs)
         depre("init-pipeline", teacher, "--schema", SCHEMA, "--mentions", "given")
-    job = LabellingJob(str(teacher), DocumentSource(texts), 128)
-    run = Distillation(Request(job, student, dev=folder / "test.spacy"), print, print)
+    job = LabellingJob(str(teacher), DocumentSource([texts]), 128)
+    run = Distillation(Request(job, student, dev=[folder / "test.spacy"]), print, print)
     with run.request.locked():
         run.label(local_engine(1))
     test = run.references

@@ -3,7 +3,6 @@
 import shutil
 import subprocess
 import sys
-import tempfile
 from math import ceil
 from pathlib import Path
 from statistics import fmean
@@ -14,6 +13,7 @@ import typer
 from thinc.api import Config
 
 from spacy_depre.evaluation.saving import save_thresholds
+from spacy_depre.files import replacing_folder
 
 
 def spacy(*args: object) -> None:
@@ -28,15 +28,11 @@ def best_epoch(run: Path) -> float:
 
 def join(models: list[Path], output: Path) -> None:
     """Any earlier `output` stays until the new one is whole."""
-    with tempfile.TemporaryDirectory(dir=output.parent) as folder:
-        scratch = Path(folder, "new")
+    with replacing_folder(output.parent) as scratch:
         if len(models) == 1:
-            shutil.copytree(models[0], scratch)
+            shutil.copytree(models[0], scratch / output.name)
         else:
-            spacy("depre", "ensemble", scratch, *models)
-        if output.exists():
-            output.rename(Path(folder, "old"))
-        scratch.rename(output)
+            spacy("depre", "ensemble", scratch / output.name, *models)
 
 
 def main(

@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterator, Sequence
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..annotations import get_events, get_relations
-from ..evaluation.components import mention_sources
+from ..annotations import get_events, get_judged, get_relations
+from ..annotations.finders import found_types, mention_finders
+from ..annotations.storage import offsets
 from ..evaluation.extractors import ExtractorInfo
 from ..evaluation.support import is_judged_sample
+from ..inputs.keys import text_key
 from ..pipeline.events import EventPipe
-from ..pipeline.interfaces import HasLabels
 from .diagnosis import Diagnosis, counted, listed
 
 RARE = 10
@@ -20,8 +21,8 @@ HOPELESS_OVERLAP = 0.9
 
 
 def check_overlap(train: Sequence[Doc], dev: Sequence[Doc]) -> Iterator[Diagnosis]:
-    seen = {_words(doc) for doc in train}
-    shared = [doc for doc in dev if _words(doc) in seen]
+    seen = {text_key(doc.text) for doc in train}
+    shared = [doc for doc in dev if text_key(doc.text) in seen]
     if not shared:
         yield Diagnosis("good", "No dev text is in the training data.")
         return
@@ -32,6 +33,37 @@ def check_overlap(train: Sequence[Doc], dev: Sequence[Doc]) -> Iterator[Diagnosi
         "Split by document, as `spacy depre convert --split` does, after removing repeats. "
         "`spacy depre evaluate --unseen-in` scores the other texts.",
     )
+
+
+def check_details(
+    extractor: ExtractorInfo, train: Sequence[Doc], dev: Sequence[Doc]
+) -> Iterator[Diagnosis]:
+    if not extractor.events and getattr(extractor.pipe, "is_trainable", False):
+        yield from _check_examples(extractor, "detail", (), train, dev)
+
+
+def check_negatives(extractor: ExtractorInfo, train: Sequence[Doc]) -> Iterator[Diagnosis]:
+    """Where tuples were judged for some labels only, each label needs its own negatives."""
+    if extractor.events or not any((own := get_judged(doc)) and own.by_label for doc in train):
+        return
+    never_denied = set(_count(extractor, train, "label"))
+    for doc in train:
+        judged = get_judged(doc)
+        if judged is None:
+            return
+        true = {(r.label, frozenset(map(offsets, r.args))) for r in get_relations(doc)}
+        for _, labels in judged.passages:
+            never_denied -= never_denied if labels is None else labels
+        for (spans, _), labels in zip(judged.tuples, judged.labels, strict=True):
+            asked, places = labels or never_denied, frozenset(map(offsets, spans))
+            never_denied -= {label for label in asked if (label, places) not in true}
+    if never_denied:
+        yield Diagnosis(
+            "warning",
+            f"{extractor.name}: labels that the training data never judges to be false, and that "
+            f"it may therefore give to any pair: {listed(sorted(never_denied))}.",
+            "Add pairs that were rejected for those labels, or annotate some whole documents.",
+        )
 
 
 def check_samples(dev: Sequence[Doc]) -> Iterator[Diagnosis]:
@@ -104,15 +136,14 @@ def _check_examples(
 
 def _count(extractor: ExtractorInfo, docs: Sequence[Doc], noun: str) -> Counter[str]:
     if not extractor.events:
-        return Counter(relation.label for doc in docs for relation in get_relations(doc))
+        relations = (relation for doc in docs for relation in get_relations(doc))
+        if noun == "label":
+            return Counter(relation.label for relation in relations)
+        return Counter(f"{each.label}.{name}" for each in relations for name in each.details)
     events = (event for doc in docs for event in get_events(doc))
     if noun == "label":
         return Counter(event.label for event in events)
     return Counter(argument.role for event in events for argument in event.arguments)
-
-
-def _words(doc: Doc) -> str:
-    return "".join(doc.text.casefold().split())
 
 
 def missing_types(nlp: Language, extractor: ExtractorInfo, train: Sequence[Doc]) -> set[str]:
@@ -130,7 +161,7 @@ def check_mention_types(
     nlp: Language, extractor: ExtractorInfo, missing: Collection[str]
 ) -> Iterator[Diagnosis]:
     if missing:
-        finders = listed(mention_sources(nlp, extractor))
+        finders = listed(mention_finders(nlp, extractor.name))
         found = ", ".join(sorted(_found_types(nlp, extractor) or ()))
         yield Diagnosis(
             "warning",
@@ -143,12 +174,8 @@ def check_mention_types(
 
 def _found_types(nlp: Language, extractor: ExtractorInfo) -> set[str] | None:
     """None if that is not known before training: a finder will learn, or has no labels yet."""
-    frozen = nlp.config["training"]["frozen_components"]
-    types: set[str] = set()
-    for name in mention_sources(nlp, extractor):
-        pipe = nlp.get_pipe(name)
-        learns = getattr(pipe, "is_trainable", False) and name not in frozen
-        if learns or not isinstance(pipe, HasLabels) or not pipe.labels:
-            return None
-        types.update(pipe.labels)
-    return types or None
+    finders = mention_finders(nlp, extractor.name)
+    learning = set(finders) - set(nlp.config["training"]["frozen_components"])
+    if any(getattr(nlp.get_pipe(name), "is_trainable", False) for name in learning):
+        return None
+    return found_types(nlp, finders) or None

@@ -10,7 +10,7 @@ from spacy.training.initialize import load_vectors_into_model
 from spacy.vectors import Vectors
 from thinc.api import Config
 
-from ..evaluation.components import mention_sources
+from ..annotations.finders import mention_finders
 from ..evaluation.extractors import ExtractorInfo, describe_extractors, no_extractor
 from ..ml.adapter import is_built
 from ..pipeline.base import ExtractionPipe
@@ -19,7 +19,15 @@ from ..training import callbacks  # noqa: F401 (registers what generated configs
 from .bad_input import is_bad_input
 from .ceiling import check_ceiling
 from .config import READER, check_installed, check_readers, check_vectors, corpus_block
-from .data import check_labels, check_mention_types, check_overlap, check_samples, missing_types
+from .data import (
+    check_details,
+    check_labels,
+    check_mention_types,
+    check_negatives,
+    check_overlap,
+    check_samples,
+    missing_types,
+)
 from .diagnosis import Diagnosis, counted, listed
 from .syntax import check_parse, check_parser, has_syntax
 
@@ -63,6 +71,8 @@ def check_config(written: Config) -> Iterator[Diagnosis]:
             _initialize(nlp, config, extractor)
             yield from _check_mentions(nlp, config, extractor)
             yield from check_labels(extractor, data["train"], data["dev"])
+            yield from check_details(extractor, data["train"], data["dev"])
+            yield from check_negatives(extractor, data["train"])
             missing_here = missing_types(nlp, extractor, data["train"])
             yield from check_mention_types(nlp, extractor, missing_here)
             for part, docs in data.items():
@@ -125,7 +135,7 @@ def _check_mentions(nlp: Language, config: Config, extractor: ExtractorInfo) -> 
     dev = corpus_block(config, "dev")
     stock_reader = dev.get("@readers") == "spacy.Corpus.v1"
     withheld = stock_reader or dev.get("mentions") is False or dev.get("raw_text")
-    if withheld and extractor.needs_mentions and not mention_sources(nlp, extractor):
+    if withheld and extractor.needs_mentions and not mention_finders(nlp, extractor.name):
         key = extractor.spans_key
         place = "doc.ents" if key is None else f"doc.spans[{key!r}]"
         yield Diagnosis(

@@ -6,27 +6,39 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from .apply import SOME_FAILED
-from .group import Code, command, import_code
-
-
-def _warn(message: str) -> None:
-    typer.secho(f"⚠ {message}", fg="yellow", err=True)
+from .group import (
+    SOME_FAILED,
+    BatchSize,
+    Code,
+    GpuId,
+    Lines,
+    Ray,
+    RayAddress,
+    TextColumn,
+    command,
+    import_code,
+    warn,
+)
 
 
 @command("distill")
 def distill(
     teacher: Annotated[str, Argument(help="Any pipeline that writes relations or events.")],
     input_path: Annotated[
-        Path, Argument(metavar="INPUT", help="Text without annotations, as `apply` reads it.")
+        list[Path],
+        Argument(metavar="INPUT...", help="Text without annotations, as `apply` reads it."),
     ],
     output: Annotated[Path, Argument(help="The folder for the labels, the config and model-best.")],
     component: Annotated[
         list[str] | None,
         Option(help="The student's model, as in init-config. By default, the fastest that fits."),
     ] = None,
-    data: Annotated[Path | None, Option(help="Gold training data to mix in, as a DocBin.")] = None,
-    dev: Annotated[Path | None, Option(help="Gold data to tune and compare on.")] = None,
+    data: Annotated[
+        list[Path] | None, Option(help="Gold training data to mix in. May be repeated.")
+    ] = None,
+    dev: Annotated[
+        list[Path] | None, Option(help="Gold data to tune and compare on. May be repeated.")
+    ] = None,
     max_docs: Annotated[
         int | None, Option(min=1, help="Label a random sample of so many documents.")
     ] = None,
@@ -37,6 +49,10 @@ def distill(
         bool,
         Option("--unjudged-negative", help="Count pairs that no rule matched as unrelated."),
     ] = False,
+    retry_empty: Annotated[
+        bool,
+        Option("--retry-empty", help="Ask again about the documents in which nothing was found."),
+    ] = False,
     parser: Annotated[
         str | None, Option(help="The student's parser and vectors. By default, the teacher's.")
     ] = None,
@@ -46,23 +62,15 @@ def distill(
     bfloat16: Annotated[
         bool, Option("--bfloat16", help="Run the teacher's transformer in bfloat16, on a CPU.")
     ] = False,
-    lines: Annotated[
-        bool, Option("--lines", help="Each line of a text file is a document, not each file.")
-    ] = False,
-    text_column: Annotated[
-        str | None, Option(metavar="NAME", help="A table's column of texts. By default, `text`.")
-    ] = None,
+    lines: Lines = False,
+    text_column: TextColumn = None,
     n_process: Annotated[
         int, Option("--n-process", "-n", min=1, help="Workers, each with its own teacher.")
     ] = 1,
-    gpu_id: Annotated[int, Option("--gpu-id", "-g", min=-1, help="A GPU, or -1 for none.")] = -1,
-    batch_size: Annotated[
-        int, Option("--batch-size", "-b", min=1, help="The most documents labelled at a time.")
-    ] = 128,
-    ray: Annotated[bool, Option("--ray", help="Label on Ray Data, on this machine.")] = False,
-    ray_address: Annotated[
-        str | None, Option(help="Label on the Ray cluster at this address.")
-    ] = None,
+    gpu_id: GpuId = -1,
+    batch_size: BatchSize = 128,
+    ray: Ray = False,
+    ray_address: RayAddress = None,
     code: Code = None,
 ) -> None:
     """Label text with a slow pipeline, and train a fast one on its labels.
@@ -70,38 +78,39 @@ def distill(
     Run it again to resume, or with other options: no document is labelled twice.
     """
     from ..bulk.run import local_engine, ray_engine
-    from ..bulk.source import DocumentSource
-    from ..bulk.tables import TableColumns
     from ..distill.labeller import LabellingJob
     from ..distill.report import describe
     from ..distill.request import Request
     from ..distill.run import Distillation
+    from ..inputs.documents import DocumentSource
 
     import_code(code)
     engine = ray_engine(n_process, ray_address) if ray or ray_address else local_engine(n_process)
-    source = DocumentSource(input_path, lines, TableColumns(text_column))
+    source = DocumentSource(input_path, lines, text_column)
     request = Request(
         LabellingJob(teacher, source, batch_size, gpu_id, code, bfloat16=bfloat16),
         output,
         components=[name.lower() for name in component or ()],
-        gold=data,
-        dev=dev,
+        gold=data or (),
+        dev=dev or (),
         parser=parser,
         max_docs=max_docs,
         max_minutes=max_minutes,
         unjudged_negative=unjudged_negative,
+        retry_empty=retry_empty,
         epochs=epochs or None,
         seed=seed,
     )
-    run = Distillation(request, typer.echo, _warn)
+    run = Distillation(request, typer.echo, warn)
     with request.locked():
         run.label(engine)
         run.prepare()
         if train:
-            run.train()
-            typer.echo("\n".join(describe(run.compare())))
+            typer.echo("\n".join(describe(run.train())))
             typer.secho(f"✔ The student is {run.model}", fg="green")
         else:
-            typer.echo(f"python -m spacy train {run.config} -o {output}")
+            # `spacy train` starts by deleting the models in its output.
+            folder = "NEW_FOLDER" if run.model.exists() else output
+            typer.echo(f"python -m spacy train {run.config} -o {folder}")
     if run.labelled.failures:
         raise typer.Exit(SOME_FAILED)

@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from ..files import replacing
-from .group import Code, command, import_code
+from .group import Code, GpuId, command, import_code, warn
 
 
 class Tuning(StrEnum):
@@ -20,7 +20,9 @@ class Tuning(StrEnum):
 @command("evaluate")
 def evaluate(
     model: Annotated[str, Argument(help="A trained pipeline: a folder or an installed package.")],
-    data: Annotated[Path, Argument(help="A .spacy file with the answers, or a folder of them.")],
+    data: Annotated[
+        list[Path], Argument(help=".spacy or .jsonl files with the answers, or folders.")
+    ],
     output: Annotated[Path | None, Option("--output", "-o", help="A JSON file to write.")] = None,
     errors: Annotated[
         Path | None, Option(help="A JSONL file for the mistakes, in their context.")
@@ -38,7 +40,7 @@ def evaluate(
     ] = False,
     raw_text: Annotated[bool, Option(help="Score the whole pipeline on raw text too.")] = True,
     seed: Annotated[int, Option(min=0, help="The seed of the bootstrap intervals.")] = 0,
-    gpu_id: Annotated[int, Option("--gpu-id", "-g", help="The GPU to use, or -1.")] = -1,
+    gpu_id: GpuId = -1,
     precision: Annotated[
         float | None,
         Option(help="Tune for the most recall at this precision, such as 0.9. Use dev data."),
@@ -47,17 +49,20 @@ def evaluate(
 ) -> None:
     """Score a pipeline's relations and events, show its mistakes, and tune its thresholds."""
     import spacy
+    from spacy.vocab import Vocab
 
-    from ..annotations import get_judged
+    from ..annotations import get_judged, get_relations
     from ..evaluation.components import load_pipeline
     from ..evaluation.curves import LEAST_TO_TUNE, Goal
     from ..evaluation.display import tables, write_plot
     from ..evaluation.mistakes import write_mistakes
-    from ..evaluation.predict import count_labels, read_references, read_texts
+    from ..evaluation.predict import count_labels, read_references
     from ..evaluation.report import PipelineEvaluation
     from ..evaluation.saving import config_path, save_thresholds
     from ..evaluation.support import ONLY_PRECISION
     from ..evaluation.tuning import precision_messages
+    from ..inputs.keys import text_key
+    from ..inputs.results import read_documents
 
     if precision is not None and not 0 < precision < 1:
         raise ValueError(
@@ -71,7 +76,8 @@ def evaluate(
     if plot and plot.suffix.lower() != ".svg":
         raise ValueError(f"--plot writes SVG, and cannot write {plot}. End the name with .svg.")
     config = config_path(model) if save else None
-    seen = read_texts(unseen_in or ())
+    _check_outputs([output, errors, plot], [*data, *(unseen_in or ()), code], Path(model))
+    seen = {text_key(doc.text) for doc in read_documents(unseen_in or [], Vocab())}
     if gpu_id >= 0:
         spacy.require_gpu(gpu_id)
     import_code(code)
@@ -93,12 +99,12 @@ def evaluate(
             "The data judges only marked tuples, so predictions about other mentions are not "
             "counted. On new text, precision will be lower."
         )
+    if not result.only_precision and any(r.source for d in references for r in get_relations(d)):
+        typer.echo("A component wrote some of the data's relations. Agreement is no accuracy.")
     if tune and not precision and (facts := count_labels(references).total()) < LEAST_TO_TUNE:
-        typer.secho(
-            f"⚠ {data} has only {facts} relations and events. With fewer than {LEAST_TO_TUNE}, "
-            f"tuned thresholds follow chance, and often do worse on new text than the defaults.",
-            fg="yellow",
-            err=True,
+        warn(
+            f"The data has only {facts} relations and events. With fewer than {LEAST_TO_TUNE}, "
+            f"tuned thresholds follow chance, and often do worse on new text than the defaults."
         )
     if output:
         with replacing(output) as scratch:
@@ -117,3 +123,23 @@ def evaluate(
             "✘ The thresholds are unchanged, and the scores are theirs.", fg="red", err=True
         )
         raise typer.Exit(1)
+
+
+def _check_outputs(outputs: list[Path | None], inputs: list[Path | None], model: Path) -> None:
+    """No report may replace an input, a part of the pipeline, or another report."""
+    taken = [path.resolve() for path in inputs if path]
+    model = model.resolve()
+    for output in filter(None, outputs):
+        path = output.resolve()
+        is_report = path.parent == model and path.name not in (
+            "meta.json",
+            "config.cfg",
+            "tokenizer",
+        )
+        in_model = path.is_relative_to(model) and path.exists() and not is_report
+        if path in taken or in_model or path.suffix.lower() == ".spacy":
+            raise ValueError(
+                f"Writing {output} would replace data, a part of the pipeline, or another of this "
+                f"run's files. Give another name."
+            )
+        taken.append(path)

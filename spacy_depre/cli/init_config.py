@@ -1,5 +1,6 @@
 """`spacy depre init-config`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,9 @@ from .group import command
 @command("init-config")
 def init_config(
     output: Annotated[Path, Argument(help="The config file to write.")],
-    data: Annotated[Path, Option(help="The training DocBin, or a folder of them.")],
+    data: Annotated[
+        list[Path], Option(help="The training DocBin, or a folder of them. May be repeated.")
+    ],
     component: Annotated[
         list[str] | None,
         Option(
@@ -64,7 +67,8 @@ def init_config(
         bool, Option("--lemmas", help="Also give lemmas and parts of speech, which takes longer.")
     ] = False,
     facts: Annotated[
-        bool, Option("--facts", help="Also group aliases, and mark denied and hedged findings.")
+        bool,
+        Option("--facts", help="Also link aliases and pronouns, and mark each finding's status."),
     ] = False,
 ) -> None:
     """Write a config for `spacy train`, fitted to the data."""
@@ -73,17 +77,19 @@ def init_config(
     from spacy.vocab import Vocab
     from tqdm import tqdm
 
-    from ..annotations.docbin import read_docs
     from ..files import replacing
     from ..formats.parser import load_pipeline
+    from ..inputs.results import read_documents
     from ..training.choices import Choices
-    from ..training.config import make_config
-    from ..training.continuation import continue_config
-    from ..training.estimate import machine_factor
+    from ..training.config import continue_config, make_config
     from ..training.profile import Profile
+    from ..training.schedule import minutes_here
     from ..training.tokenizer import derive_rules
 
-    profile = Profile.of(tqdm(read_docs(data, Vocab()), unit=" docs", disable=None, leave=False))
+    _check_output(output)
+    profile = Profile.of(
+        tqdm(read_documents(data, Vocab()), unit=" docs", disable=None, leave=False)
+    )
     choices = Choices(
         [name.lower() for name in component or ()],
         parser=parser or profile.installed_parser() or Choices.parser,
@@ -112,17 +118,33 @@ def init_config(
         base = load_pipeline(choices.parser)
         rules = None
         if isinstance(base.tokenizer, Tokenizer):
-            rules = derive_rules(read_docs(data, base.vocab), base.tokenizer)
+            rules = derive_rules(read_documents(data, base.vocab), base.tokenizer)
         plan = make_config(choices, profile, base, rules)
     for note in plan.notes:
         msg.warn(note)
-    config, minutes = plan.config, plan.seconds * machine_factor() / 60
-    enabled = [name for name in config["nlp"]["pipeline"] if name not in config["nlp"]["disabled"]]
+    train = f" --paths.train {data[0]}"
+    if len(data) > 1:
+        plan, train = replace(plan, train=list(map(str, data))), ""
     with replacing(output) as scratch:
-        config.to_disk(scratch, interpolate=False)
+        plan.config.to_disk(scratch, interpolate=False)
+    enabled = [name for name in plan.components if name not in plan.disabled]
     msg.good(f"Wrote {output}, with the pipeline {', '.join(enabled)}")
-    msg.text(f"Training takes roughly {max(round(minutes), 1)} min on this machine:")
-    print(f"python -m spacy train {output} --paths.train {data} --paths.dev DEV.spacy -o OUTPUT")
+    msg.text(f"Training takes roughly {minutes_here(plan.seconds)} min on this machine:")
+    print(f"python -m spacy train {output}{train} --paths.dev DEV.spacy -o OUTPUT")
+
+
+def _check_output(output: Path) -> None:
+    """Only an earlier config for training may be replaced."""
+    if not output.is_file() or not output.stat().st_size:
+        return
+    with output.open("rb") as file:
+        is_config = b"[nlp]" in file.read(1_000_000)
+    if not is_config:
+        raise FileExistsError(f"{output} exists, and is no config. Give another name.")
+    if output.name == "config.cfg" and output.with_name("meta.json").exists():
+        raise FileExistsError(
+            f"{output} is part of a saved pipeline, which would no longer load. Give another name."
+        )
 
 
 def _allowed_types(options: list[str]) -> dict[str, list[list[str]]]:

@@ -1,30 +1,85 @@
 """How the student compares with its teacher, as data and as a table."""
 
 import json
-import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
+from statistics import median
+from types import SimpleNamespace
 from typing import Any
 
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 from wasabi import table
 
+from ..annotations import from_record, get_info
+from ..annotations.sources import claim_results
 from ..bulk.processes import in_this_process
-from ..bulk.source import DocumentSource
+from ..evaluation.extractors import PREFIXES, ExtractorInfo
+from ..evaluation.metrics import intervals
+from ..evaluation.results import DocResult, compare, summarize
+from ..evaluation.support import ONLY_PRECISION, judges_only_proposals, supported
+from ..inputs.documents import DocumentSource
+from ..inputs.raw import Json
+from ..inputs.results import LABEL_KEYS
+from ..pipeline.interfaces import Kind
 from .labeller import LabellingJob
-from .references import as_input
-from .store import Json
+from .labelling import as_input
 
 VERSION = 1
 BATCH_SIZE = 128
 MEASURES = {"rel_micro": "Relations", "event_trigger": "Triggers", "event_argument": "Arguments"}
 
 
+def decisions(record: Json, vocab: Vocab) -> Doc:
+    """What the pipeline wrote at its own thresholds."""
+    own = {key: value for key, value in record.items() if key not in LABEL_KEYS}
+    return from_record(vocab, own)
+
+
+def score(
+    references: Sequence[Doc],
+    records: Sequence[Json],
+    kinds: Iterable[Kind],
+    *,
+    only_precision: bool = False,
+) -> dict[str, Any]:
+    """`evaluate`'s scores and `intervals`, for the results of all components together."""
+    scores: dict[str, Any] = {"intervals": {}}
+    for kind in kinds:
+        together, results = _compare(references, records, kind)
+        own = summarize(together, results) | {"intervals": intervals(together, results, seed=0)}
+        own = supported(own, together.prefix, results, only_precision=only_precision)
+        scores |= own | {"intervals": scores["intervals"] | own["intervals"]}
+    return scores
+
+
+def judges_only_these(references: Sequence[Doc], records: Sequence[Json]) -> bool:
+    """Whether the references are a judged sample of a pipeline's output, such as `records`."""
+    return judges_only_proposals(*_compare(references, records, "relations"))
+
+
+def _compare(
+    references: Sequence[Doc], records: Sequence[Json], kind: Kind
+) -> tuple[ExtractorInfo, list[DocResult]]:
+    docs = [decisions(record, references[0].vocab) for record in records]
+    labels = SimpleNamespace(symmetric={label for d in docs for label in get_info(d).symmetric})
+    together = ExtractorInfo("all", kind, PREFIXES[kind], labels)
+    for doc in docs:
+        claim_results(doc, kind, together.name, known=())
+    return together, compare(together, references, docs)
+
+
+def words_per_second(records: Iterable[Json]) -> dict[str, float]:
+    """One worker's median, by the `clock` and by `cpu` time. A first batch is often slow."""
+    speeds = [record["speed"] for record in records]
+    return {time: median(speed[time] for speed in speeds) for time in ("clock", "cpu")}
+
+
 def student_records(model: Path, references: Sequence[Doc], *, raw_text: bool) -> list[Json]:
     """What the student finds, through the same machinery as the teacher, and so timed alike."""
     items = [as_input(doc, raw_text=raw_text) for doc in references]
-    job = LabellingJob(str(model), DocumentSource(Path(os.devnull)), BATCH_SIZE, extra=items)
+    job = LabellingJob(str(model), DocumentSource([]), BATCH_SIZE, extra=items)
     records = []
     for result in chain.from_iterable(in_this_process(job, 0)):
         records.append(json.loads(result.line))
@@ -54,6 +109,8 @@ def describe(report: Mapping[str, Any]) -> Iterator[str]:
             "Agreement is no accuracy: a student repeats its teacher's mistakes. To measure "
             "accuracy, annotate some documents and give them as --dev."
         )
+    if report["only_precision"]:
+        yield ONLY_PRECISION
     if report["tuned"]:
         yield (
             "These documents also chose the student's checkpoint and thresholds, so it will score "
@@ -64,6 +121,7 @@ def describe(report: Mapping[str, Any]) -> Iterator[str]:
 def _rows(who: str, scores: Mapping[str, Any]) -> Iterator[tuple[str, ...]]:
     for key, name in MEASURES.items():
         if f"{key}_f" in scores:
-            low, high = scores["intervals"][f"{key}_f"]
-            shown = (f"{100 * scores[f'{key}_{measure}']:.1f}" for measure in "prf")
-            yield who, name, *shown, f"{100 * low:.1f} to {100 * high:.1f}"
+            figures = [scores[f"{key}_{measure}"] for measure in "prf"]
+            shown = ["-" if figure is None else f"{100 * figure:.1f}" for figure in figures]
+            low, high = scores["intervals"][f"{key}_f"] or scores["intervals"][f"{key}_p"]
+            yield who, name, *shown, f"{100 * low:.1f} to {100 * high:.1f}" if low < high else ""

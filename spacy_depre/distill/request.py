@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from ..pipeline.factories import FACTORIES
 from .labeller import LabellingJob
+from .store import TEACHER_FOLDER
 
 
 @dataclass(frozen=True)
@@ -18,12 +19,13 @@ class Request:
     job: LabellingJob
     folder: Path
     components: Sequence[str] = ()
-    gold: Path | None = None
-    dev: Path | None = None
+    gold: Sequence[Path] = ()
+    dev: Sequence[Path] = ()
     parser: str | None = None
     max_docs: int | None = None
     max_minutes: float | None = None
     unjudged_negative: bool = False
+    retry_empty: bool = False
     epochs: int | None = None
     seed: int = 0
 
@@ -40,18 +42,28 @@ class Request:
                 )
         job.source.check()
         is_empty = not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
-        if not (is_empty or self.labels.is_dir()):
+        if not (is_empty or self._has_labels()):
             raise FileExistsError(f"{folder} exists, and is no student's folder. Name a new one.")
         if job.model_folder().resolve().is_relative_to(folder.resolve()):
             raise ValueError(
                 f"Training in {folder} would replace the teacher. Name another folder."
             )
-        for what, place in (("input", job.source.path), ("teacher", job.model_folder())):
+        for what, place in (
+            *(("input", path) for path in job.source.paths),
+            ("teacher", job.model_folder()),
+        ):
             if folder.resolve().is_relative_to(place.resolve()):
                 raise ValueError(f"{folder} lies inside the {what}, {place}. Put it elsewhere.")
-        for place in filter(None, (job.source.path, self.gold, self.dev)):
+        for place in (*job.source.paths, *self.gold, *self.dev):
             if place.resolve().is_relative_to(folder.resolve()):
                 raise ValueError(f"{place} lies in {folder}, which each run rewrites. Move it out.")
+
+    def _has_labels(self) -> bool:
+        """A folder of the user's own may have one called `labels` too."""
+        if not self.labels.is_dir():
+            return False
+        names = [entry.name for entry in self.labels.iterdir()]
+        return ".lock" in names or any(map(TEACHER_FOLDER.fullmatch, names)) or not names
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -65,12 +77,14 @@ class Request:
             yield
 
 
-def check_gold(path: Path, labels: Collection[str], known: Collection[str]) -> None:
+def check_gold(option: str, labels: Collection[str], known: Collection[str]) -> None:
     """`known` are the teacher's labels, if it lists them."""
     if not labels:
-        raise ValueError(f"{path} has no relations or events. Make it with `spacy depre convert`.")
+        raise ValueError(
+            f"{option} has no relations or events. Make it with `spacy depre convert`."
+        )
     if known and set(known).isdisjoint(labels):
         raise ValueError(
-            f"{path} has the labels {sorted(labels)}, but the teacher has {sorted(known)}. Use the "
-            f"same names in both, as with `spacy depre convert --rename`."
+            f"{option} has the labels {sorted(labels)}, but the teacher has {sorted(known)}. Use "
+            f"the same names in both, as with `spacy depre convert --rename`."
         )

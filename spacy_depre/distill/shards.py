@@ -1,10 +1,8 @@
 """From a teacher's records to small DocBins of training examples, parsed as the student parses."""
 
-import shutil
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
 from pathlib import Path
 
 from spacy.language import Language
@@ -12,7 +10,6 @@ from spacy.tokens import Doc, Span, SpanGroup
 from spacy.util import minibatch
 
 from ..annotations import (
-    SPANS_KEY,
     all_mentions,
     from_record,
     get_judged,
@@ -20,16 +17,16 @@ from ..annotations import (
     set_judged,
     set_mentions,
 )
+from ..annotations.anaphors import with_anaphors
 from ..annotations.docbin import write_docs
 from ..annotations.soft import SOFT_MENTIONS, set_soft
 from ..annotations.tokens import make_doc, set_sentences, token_offsets
+from ..inputs.keys import text_key
+from ..inputs.raw import Json
 from ..pipeline.base import batches
-from ..teachers.candidates import sentence_mentions
 from ..training.inputs import run_pipes, without_ids
 from ..training.sentences import split_sentences
-from .sample import comparable
-from .store import Json
-from .targets import TARGETS
+from .labeller import TARGETS
 
 # A shard ends after so many examples, or after the 20,000 words of a batch.
 SHARD_SIZE = 1000
@@ -38,12 +35,12 @@ LEAST_LEAK = 5
 
 
 @dataclass(frozen=True)
-class Preparation:
+class ExampleMaker:
     """`pipes` of `nlp` parse. `given` mentions are set by the student's caller.
 
     pairs_only: the student learns nothing from text without a pair to judge.
     unjudged: "unknown", "negative", or "within sentences" where just those pairs were judged.
-    dev_texts: documents and sentences that stay out, as `comparable` gives them.
+    dev_texts: documents and sentences that stay out, as `text_key` gives them.
     """
 
     nlp: Language
@@ -57,7 +54,7 @@ class Preparation:
     def examples(self, records: Iterable[Json], left_out: Counter[str]) -> Iterator[Doc]:
         for doc in self._docs(records):
             for example in split_sentences(doc) if self.by_sentence else [doc]:
-                if len(example) >= LEAST_LEAK and comparable(example.text) in self.dev_texts:
+                if len(example) >= LEAST_LEAK and text_key(example.text) in self.dev_texts:
                     left_out["sentences"] += 1
                 elif not self.pairs_only or has_pairs(example):
                     yield example
@@ -84,7 +81,11 @@ class Preparation:
         fields = {key: targets[key] for key in ("relations", "events", "judged")}
         if self.unjudged == "negative":
             fields["judged"] = None
-        fields |= {key: record[key] for key in ("text", "spans", "symmetric") if key in record}
+        elif fields["judged"]:
+            # The teacher was asked about every label that fits a pair, so the others do not hold.
+            fields["judged"] = [each | {"labels": None} for each in fields["judged"]]
+        kept = ("version", "text", "spans", "symmetric", "anaphors")
+        fields |= {key: record[key] for key in kept if key in record}
         # This Doc's tokens are cut to fit. Relations and events are stored by character.
         fitted = from_record(doc.vocab, fields | {"tokens": token_offsets(doc)})
         doc.user_data.update(fitted.user_data)
@@ -97,20 +98,16 @@ class Preparation:
             attrs = {"scores": list(scores.values())}
             doc.spans[SOFT_MENTIONS] = SpanGroup(doc, attrs=attrs, spans=list(scores))
         if self.unjudged == "within sentences":
-            groups = sentence_mentions(doc, list(doc.spans[SPANS_KEY]))
-            set_judged(doc, [pair for _, spans in groups for pair in combinations(spans, 2)])
+            set_judged(doc, passages=doc.sents)
 
 
 def has_pairs(doc: Doc) -> bool:
-    judged = get_judged(doc)
-    candidates = judged.tuples if judged else all_mentions(doc)[1:]
+    judged, mentions = get_judged(doc), with_anaphors(doc, all_mentions(doc))
+    candidates = judged.tuples if judged and not judged.passages else mentions[1:]
     return bool(candidates or get_relations(doc))
 
 
 def write_shards(folder: Path, examples: Iterable[Doc]) -> None:
-    """Replace the folder's shards, which can always be made again from the labels."""
-    if folder.exists():
-        shutil.rmtree(folder)
     for number, docs in enumerate(batches(examples, SHARD_SIZE)):
         write_docs(folder / f"{number:05}.spacy", docs)
 

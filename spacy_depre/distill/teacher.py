@@ -7,32 +7,30 @@ from typing import Any
 from spacy.language import Language
 from spacy.util import is_package
 
+from ..annotations.finders import entity_finders, found_types, mention_finders
 from ..evaluation.components import (
     encoders,
     load_pipeline,
-    mention_sources,
     reads_raw_text,
     syntax_components,
 )
 from ..evaluation.extractors import describe_extractors, no_extractor
 from ..formats.parser import assigning
 from ..formats.parser import load_pipeline as load_parser
-from ..pipeline.base import NetworkPipe
-from ..pipeline.ensemble import RelationEnsemble
-from ..pipeline.events import EventPipe
+from ..pipeline.factories import FACTORIES
 from ..pipeline.interfaces import undeclared_names
-from ..pipeline.sentence_relations import SentenceRelationPipe
+from ..teachers.schema import Definition
 from ..training.choices import Choices
-from ..training.mention_source import stock_finders, stock_types
 
 
 @dataclass(frozen=True)
-class Heritage:
+class TeacherTraits:
     """`parser` names the pipeline that `base` is loaded from, whose components the student borrows.
 
     mentions: learn, parser or given, as in `init-config`. labels: all that the teacher knows.
     raw_text: the teacher needs nothing but text. by_sentence: it links nothing across sentences.
     event_rules: how the teacher splits a trigger's arguments into events.
+    chat_relations: the relations about which it asks a chat model.
     """
 
     parser: str
@@ -42,28 +40,30 @@ class Heritage:
     raw_text: bool
     by_sentence: bool
     event_rules: dict[str, Any]
+    chat_relations: list[Definition]
 
     @classmethod
-    def of(cls, model: str, parser: str | None) -> "Heritage":
+    def of(cls, model: str, parser: str | None) -> "TeacherTraits":
         """Without a `parser`, the teacher's own serves, unless that needs a transformer."""
         nlp = load_pipeline(model)
         extractors = describe_extractors(nlp)
         if not extractors and not undeclared_names(nlp):
             raise ValueError(no_extractor(nlp))
-        finders = {name for each in extractors for name in mention_sources(nlp, each)}
-        finders = finders if extractors else set(stock_finders(nlp))
-        pipes = [_first_member(each.pipe) for each in extractors]
+        finders = {name for each in extractors for name in mention_finders(nlp, each.name)}
+        finders = finders if extractors else set(entity_finders(nlp))
+        pipes = [each.pipe for each in extractors]
         labels = frozenset(label for each in extractors for label in each.labels or ())
         raw_text = all(reads_raw_text(nlp, each) for each in extractors) if pipes else bool(finders)
         rules = {
             key: getattr(pipe.inventory, key)
-            for pipe in pipes
-            if isinstance(pipe, EventPipe)
+            for pipe in _made_by(nlp, "dbrnn_events")
             for key in ("splits", "with_arguments")
         }
-        by_sentence = any(isinstance(pipe, SentenceRelationPipe) for pipe in pipes)
+        by_sentence = any(getattr(pipe, "by_sentence", False) for pipe in pipes)
+        chats = _made_by(nlp, "llm_relex")
+        asked = [each for chat in chats for each in chat.schema.relations.values()]
 
-        stock, types = bool(finders) and _are_stock(nlp, finders), stock_types(nlp)
+        stock, types = bool(finders) and _are_stock(nlp, finders), _stock_types(nlp)
         own = [*syntax_components(nlp), *(finders if stock else ())]
         own = [name for name in own if not _is_transformer(nlp, name)]
         if parser is None and _can_lend(nlp, own):
@@ -72,23 +72,27 @@ class Heritage:
         else:
             parser = parser or Choices.parser
             base = load_parser(parser)
-            stock = stock and bool(types) and types <= stock_types(base)
+            stock = stock and bool(types) and types <= _stock_types(base)
         mentions = "parser" if stock else "learn" if finders else "given"
-        return cls(parser, base, mentions, labels, raw_text, by_sentence, rules)
+        return cls(parser, base, mentions, labels, raw_text, by_sentence, rules, asked)
 
 
-def _first_member(pipe: Any) -> Any:
-    return pipe.members[0] if isinstance(pipe, RelationEnsemble) else pipe
+def _made_by(nlp: Language, factory: str) -> list[Any]:
+    return [pipe for name, pipe in nlp.pipeline if nlp.get_pipe_meta(name).factory == factory]
+
+
+def _stock_types(nlp: Language) -> set[str]:
+    return found_types(nlp, entity_finders(nlp)) or set()
 
 
 def _are_stock(nlp: Language, finders: set[str]) -> bool:
     """Whether the finders came ready made, write `doc.ents`, and are fast."""
-    trained = any(isinstance(pipe, NetworkPipe) for _, pipe in nlp.components)
+    networks = (*FACTORIES, "mention_finder")
+    ours = {name for name in nlp.component_names if nlp.get_pipe_meta(name).factory in networks}
     frozen = {*nlp.config["training"]["frozen_components"]}
     for name in finders:
-        pipe = nlp.get_pipe(name)
-        learned = trained and getattr(pipe, "is_trainable", False) and name not in frozen
-        if learned or isinstance(pipe, NetworkPipe) or name not in stock_finders(nlp):
+        learned = ours and getattr(nlp.get_pipe(name), "is_trainable", False) and name not in frozen
+        if learned or name in ours or name not in entity_finders(nlp):
             return False
     return not any(_is_transformer(nlp, name) for name in encoders(nlp, finders))
 

@@ -7,11 +7,11 @@ import spacy
 from spacy.language import Language
 from thinc.api import Model
 
+from ..annotations.finders import mention_finders
 from ..pipeline import factories  # noqa: F401 (registers the components)
-from ..pipeline.interfaces import ReadsMentions, ReadsSyntax, TunableFinder, extracted_kinds
+from ..pipeline.interfaces import ReadsSyntax, TunableFinder, extracted_kinds
 from .extractors import ExtractorInfo
 
-PLACES = ("doc.ents", "doc.spans")
 SYNTAX = ("token.dep", "token.is_sent_start")
 # These belong with the parser, though they declare nothing.
 AROUND_PARSER = ("attribute_ruler", "hide_whitespace", "restore_whitespace")
@@ -29,22 +29,13 @@ def load_pipeline(model: str) -> Language:
         raise ValueError(f"Cannot load the pipeline at {model!r}: {error}") from error
 
 
-def mention_writers(nlp: Language) -> list[str]:
-    """The components that find mentions, and not those that group mentions that they are given."""
-    return [
-        name
-        for name in nlp.pipe_names
-        if not extracted_kinds(nlp, name) and _written_places(nlp, name)
-    ]
-
-
 def syntax_components(nlp: Language) -> list[str]:
     """The components that add tags, sentences, trees or vectors to the tokens.
 
     One that declares nothing counts if a parser follows it, since it may set sentence boundaries,
     which spaCy forbids on a parsed Doc.
     """
-    others, found, parser_follows = mention_writers(nlp), [], False
+    others, found, parser_follows = mention_finders(nlp), [], False
     for name, pipe in reversed(nlp.pipeline):
         meta = nlp.get_pipe_meta(name)
         if (
@@ -88,25 +79,14 @@ def reads_raw_text(nlp: Language, extractor: ExtractorInfo) -> bool:
     if isinstance(extractor.pipe, ReadsSyntax):
         needed = {"token.dep" if extractor.pipe.needs_parse else "token.is_sent_start"}
     supplied = {attr for name in nlp.pipe_names for attr in nlp.get_pipe_meta(name).assigns}
-    has_mentions = bool(mention_sources(nlp, extractor)) or not extractor.needs_mentions
+    has_mentions = bool(mention_finders(nlp, extractor.name)) or not extractor.needs_mentions
     return needed <= supplied and has_mentions
-
-
-def mention_sources(nlp: Language, extractor: ExtractorInfo) -> list[str]:
-    """The components that write mentions where `extractor` reads them. It may be one itself."""
-    places = set(PLACES)
-    if isinstance(extractor.pipe, ReadsMentions):
-        places = {"doc.ents" if extractor.spans_key is None else "doc.spans"}
-    names = nlp.pipe_names[: nlp.pipe_names.index(extractor.name)]
-    if not extractor.needs_mentions:
-        names.append(extractor.name)
-    return [name for name in names if places & _written_places(nlp, name)]
 
 
 def tunable_finder(nlp: Language, extractors: Collection[ExtractorInfo]) -> str | None:
     """The last finder before the extractors whose threshold can change without a new prediction."""
     first = min(nlp.pipe_names.index(extractor.name) for extractor in extractors)
-    sources = {name for extractor in extractors for name in mention_sources(nlp, extractor)}
+    sources = {name for extractor in extractors for name in mention_finders(nlp, extractor.name)}
     for position in reversed(range(first)):
         name, pipe = nlp.pipeline[position]
         # `spancat` fits the protocol, but its saved `cfg` would overrule a threshold that we set.
@@ -116,16 +96,6 @@ def tunable_finder(nlp: Language, extractors: Collection[ExtractorInfo]) -> str 
             later = nlp.pipe_names[position:]
             return None if any(nlp.get_pipe_meta(n).retokenizes for n in later) else name
     return None
-
-
-def _written_places(nlp: Language, name: str) -> set[str]:
-    meta = nlp.get_pipe_meta(name)
-    places = {place for place in PLACES for attr in meta.assigns if attr.startswith(place)}
-    # A span ruler can write `doc.ents` too, though it does not declare so.
-    if getattr(nlp.get_pipe(name), "annotate_ents", False):
-        places.add("doc.ents")
-    regroups = places == {"doc.spans"} and set(meta.requires) & set(PLACES)
-    return set() if regroups else places
 
 
 def _is_token_attribute(attribute: str) -> bool:

@@ -8,9 +8,10 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations import get_events, get_judged, get_relations
+from ..annotations.finders import mention_finders
 from ..pipeline.interfaces import KINDS, extractor_names, undeclared_names
 from ..scoring.tally import Tally
-from .components import mention_sources, tunable_finder
+from .components import tunable_finder
 from .curves import GRID, Curve
 from .extractors import ExtractorInfo, describe_extractors, no_extractor
 from .predict import Predictor
@@ -101,7 +102,7 @@ class Evaluation:
         docs = self._predictor.predict(self._first)
         results = {}
         for extractor in self.extractors:
-            mentions = self.raw_text and bool(mention_sources(self.nlp, extractor))
+            mentions = self.raw_text and bool(mention_finders(self.nlp, extractor.name))
             results[extractor] = compare(extractor, self.references, docs, mentions=mentions)
         return results
 

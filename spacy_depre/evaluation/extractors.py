@@ -8,7 +8,6 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ..annotations import all_mentions, get_mentions
-from ..pipeline.events import EventPipe
 from ..pipeline.interfaces import (
     HasLabels,
     HasSymmetricLabels,
@@ -19,8 +18,8 @@ from ..pipeline.interfaces import (
     extracted_kinds,
 )
 
-# The names of two measures in the scores' keys.
-RELATIONS, MENTIONS = "micro", "mention"
+# The names of three measures in the scores' keys.
+RELATIONS, DETAILS, MENTIONS = "micro", "detail", "mention"
 PREFIXES = {"relations": "rel", "events": "event"}
 
 
@@ -58,9 +57,7 @@ class ExtractorInfo:
 
     @property
     def symmetric(self) -> Collection[str]:
-        """A trained component's `inventory` has the ones that it learned too."""
-        owner = getattr(self.pipe, "inventory", self.pipe)
-        return owner.symmetric if isinstance(owner, HasSymmetricLabels) else ()
+        return self.pipe.symmetric if isinstance(self.pipe, HasSymmetricLabels) else ()
 
     @property
     def spans_key(self) -> str | None:
@@ -69,8 +66,6 @@ class ExtractorInfo:
     @property
     def needs_mentions(self) -> bool:
         """An event component that was trained without mentions proposes its own spans."""
-        if isinstance(self.pipe, EventPipe):
-            return bool(self.pipe.symbols.types)
         return self.pipe.needs_mentions if isinstance(self.pipe, MayFindMentions) else True
 
     def mentions(self, doc: Doc) -> list[Span]:

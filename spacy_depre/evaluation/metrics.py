@@ -10,13 +10,14 @@ import numpy as np
 from scipy.sparse import coo_array
 from spacy.tokens import Doc
 
+from ..inputs.keys import text_key
 from ..pipeline.interfaces import HasCeiling
 from ..scoring.tally import Outcome, Tally
 from .curves import Counts, counts_of, f1, label_numbers, precision_recall
 from .evaluation import Evaluation
 from .extractors import MENTIONS, RELATIONS, ExtractorInfo
 from .mistakes import confusions, missed_for_mentions
-from .results import DocResult, compare_ceiling, outcomes_of, spans_of, summarize
+from .results import DocResult, compare_ceiling, outcomes_of, side_measures, spans_of, summarize
 from .support import supported
 
 VERSION = 1
@@ -67,8 +68,12 @@ def given_metrics(evaluation: Evaluation, seed: int) -> dict[str, Any]:
 
 
 def unseen_metrics(evaluation: Evaluation, seen: Collection[str]) -> dict[str, Any]:
-    """The same scores on only the documents whose text is not among those `seen`."""
-    kept = [n for n, reference in enumerate(evaluation.references) if reference.text not in seen]
+    """The same scores on only the documents whose `text_key` is not among those `seen`."""
+    kept = [
+        n
+        for n, reference in enumerate(evaluation.references)
+        if text_key(reference.text) not in seen
+    ]
     metrics = {"documents": len(kept)}
     for extractor, results in evaluation.results.items():
         own, only_precision = [results[n] for n in kept], extractor in evaluation.only_precision
@@ -123,8 +128,7 @@ def intervals(
 ) -> dict[str, list[float]]:
     """The 95% percentile interval of each main score, from documents drawn with replacement."""
     samples = {}
-    mentions = [MENTIONS] if MENTIONS in results[0].outcomes else []
-    for measure in (*extractor.measures, *mentions):
+    for measure in (*extractor.measures, *side_measures(results)):
         counts = _resampled(results, measure, seed)
         samples[f"{measure}_f"] = f1(counts.sum(1))
         if measure == RELATIONS:

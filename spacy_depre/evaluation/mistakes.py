@@ -12,8 +12,8 @@ from ..files import replacing
 from ..scoring.matching import ArgumentIndex
 from ..scoring.tally import Outcome
 from .evaluation import Evaluation
-from .extractors import MENTIONS, RELATIONS, ExtractorInfo
-from .results import DocResult, spans_of
+from .extractors import DETAILS, MENTIONS, RELATIONS, ExtractorInfo
+from .results import DocResult, side_measures, spans_of
 
 VERSION = 1
 MARGIN = 80
@@ -27,7 +27,9 @@ class Mistake(NamedTuple):
     def kind(self) -> str:
         if self.gold is None or self.predicted is None:
             return "missed" if self.gold else "spurious"
-        return "wrong_direction" if self.gold.label == self.predicted.label else "wrong_label"
+        if self.gold.label != self.predicted.label:
+            return "wrong_label"
+        return "wrong_direction" if isinstance(self.gold.item, Relation) else "wrong_span"
 
     @property
     def labels(self) -> tuple[str | None, str | None]:
@@ -38,10 +40,15 @@ class Mistake(NamedTuple):
 
 
 def mistakes(result: DocResult, measure: str) -> Iterator[Mistake]:
-    """Each outcome without a match is in exactly one mistake."""
+    """No outcome is in two mistakes."""
     wrong = [outcome for outcome in result.outcomes[measure] if not outcome.matched]
+    if measure == DETAILS:
+        # A relation that is itself missed or spurious is one mistake, whatever its details.
+        right = {id(each.item) for each in result.outcomes[RELATIONS] if each.matched}
+        wrong = [outcome for outcome in wrong if id(outcome.item[0]) in right]
     missed, spurious = [o for o in wrong if o.gold], [o for o in wrong if not o.gold]
-    in_place_of = (_relations_in_place if measure == RELATIONS else _events_in_place)(spurious)
+    finders = {RELATIONS: _relations_in_place, DETAILS: _details_in_place}
+    in_place_of = finders.get(measure, _events_in_place)(spurious)
     links = [(number, guess) for number, gold in enumerate(missed) for guess in in_place_of(gold)]
     # A relation that is merely turned round has the first claim.
     links.sort(key=lambda link: missed[link[0]].label != spurious[link[1]].label)
@@ -93,6 +100,16 @@ def _relations_in_place(spurious: list[Outcome]) -> Callable[[Outcome], list[int
     return lambda gold: index.find(gold.item, unordered=True)
 
 
+def _details_in_place(spurious: list[Outcome]) -> Callable[[Outcome], list[int]]:
+    def names(outcome: Outcome) -> tuple[str, str]:
+        return outcome.item[0].label, outcome.label
+
+    index = ArgumentIndex([outcome.item[0] for outcome in spurious])
+    return lambda gold: [
+        n for n in index.find(gold.item[0], unordered=True) if names(spurious[n]) == names(gold)
+    ]
+
+
 def _events_in_place(spurious: list[Outcome]) -> Callable[[Outcome], list[int]]:
     index = defaultdict(list)
     for number, outcome in enumerate(spurious):
@@ -115,10 +132,12 @@ def write_mistakes(path: Path, evaluations: Mapping[ExtractorInfo, Evaluation]) 
 
 
 def _records(extractor: ExtractorInfo, evaluation: Evaluation) -> Iterator[dict[str, Any]]:
-    for number, result in enumerate(evaluation.results[extractor], 1):
+    results = evaluation.results[extractor]
+    details = [measure for measure in side_measures(results) if measure == DETAILS]
+    for number, result in enumerate(results, 1):
         lost = lost_mentions(result)
         text, name = result.reference.text, get_info(result.reference).id
-        for measure in extractor.measures:
+        for measure in (*extractor.measures, *details):
             for mistake in mistakes(result, measure):
                 shown = next(filter(None, mistake))
                 yield {
@@ -154,7 +173,8 @@ def _describe(outcome: Outcome) -> dict[str, Any]:
     spans = [spans[0] for spans in spans_of(outcome)]
     record: dict[str, Any] = {"label": outcome.label}
     if isinstance(outcome.item, tuple):
-        record["event"] = outcome.item[0].label
+        whole = outcome.item[0]
+        record["event" if isinstance(whole, Event) else "relation"] = whole.label
     if not outcome.gold:
         record["score"] = round(outcome.score, 4)
     record["spans"] = [{"text": s.text, "start": s.start_char, "end": s.end_char} for s in spans]

@@ -3,34 +3,31 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
 from tqdm import tqdm
 
 from ..annotations import get_events, get_relations, set_events, set_relations
-from ..annotations.docbin import read_docs
+from ..annotations.finders import mention_finders
 from ..annotations.sources import claim_results
+from ..inputs.listing import Paths, as_paths
+from ..inputs.results import read_documents
 from ..pipeline.base import batches
 from ..pipeline.interfaces import KINDS, extractor_names, undeclared_names
 from ..training.inputs import in_own_tokens, without_gold
-from .components import encoders, mention_writers, syntax_components
+from .components import encoders, syntax_components
 
 BATCH_SIZE = 128
 
 
-def read_references(path: Path, nlp: Language) -> list[Doc]:
-    references = [doc for doc in read_docs(path, nlp.vocab) if len(doc)]
+def read_references(paths: Paths, nlp: Language) -> list[Doc]:
+    references = [doc for doc in read_documents(paths, nlp.vocab) if len(doc)]
     if not references:
-        raise ValueError(f"{path} has no document with any text. Convert the annotations again.")
+        names = ", ".join(map(str, as_paths(paths)))
+        raise ValueError(f"{names} has no document with any text. Convert the annotations again.")
     return references
-
-
-def read_texts(paths: Iterable[Path]) -> set[str]:
-    return {doc.text for path in paths for doc in read_docs(path, Vocab())}
 
 
 class Predictor:
@@ -49,7 +46,8 @@ class Predictor:
         finder: str | None = None,
     ) -> None:
         self.nlp, self.finder = nlp, finder
-        skipped = {*skipped, *([] if raw_text else mention_writers(nlp))}
+        correctors = [n for n in nlp.pipe_names if nlp.get_pipe_meta(n).factory == "name_corrector"]
+        skipped = {*skipped, *([] if raw_text else [*mention_finders(nlp), *correctors])}
         self._names = [name for name in nlp.pipe_names if name not in skipped]
         self._writers = {*extractor_names(nlp), *undeclared_names(nlp)}
         self._syntax = set(syntax_components(nlp))

@@ -61,7 +61,7 @@ class PipelineEvaluation:
         return all(row["status"] == "reached" for row in self.precision.values())
 
     def metrics(self, seed: int, seen: Collection[str] | None = None) -> dict[str, Any]:
-        """`seen` holds the texts to leave out of the scores for unseen text."""
+        """`seen` holds the keys of the texts to leave out of the scores for unseen text."""
 
         def unseen(evaluation: Evaluation) -> dict[str, Any]:
             return {"unseen": None if seen is None else unseen_metrics(evaluation, seen)}

@@ -18,10 +18,15 @@ from ..scoring.events import MEASURES, compare_events, summarize_events
 from ..scoring.judged import count_judged, summarize_judged
 from ..scoring.matching import mentions_of
 from ..scoring.mentions import compare_doc_mentions
-from ..scoring.relations import compare_relations, summarize_relations
+from ..scoring.relations import (
+    compare_details,
+    compare_relations,
+    summarize_details,
+    summarize_relations,
+)
 from ..scoring.tally import Outcome, Tally, by_label
 from ..training.inputs import without_gold
-from .extractors import MENTIONS, RELATIONS, ExtractorInfo
+from .extractors import DETAILS, MENTIONS, RELATIONS, ExtractorInfo
 
 
 class DocResult(NamedTuple):
@@ -50,6 +55,7 @@ def compare(
         else:
             own = [found for found in get_relations(doc) if found.source == extractor.name]
             outcomes = {RELATIONS: compare_relations(reference, own, extractor.symmetric)}
+            outcomes[DETAILS] = compare_details(outcomes[RELATIONS], reference, extractor.symmetric)
             judged = count_judged(reference, outcomes[RELATIONS], extractor.symmetric)
         if mentions:
             read = extractor.mentions(doc)
@@ -76,12 +82,17 @@ def outcomes_of(results: Iterable[DocResult], measure: str) -> list[Outcome]:
     return [outcome for result in results for outcome in result.outcomes[measure]]
 
 
+def side_measures(results: Sequence[DocResult]) -> list[str]:
+    """Those beside the main ones: details where the data has any, and mentions from raw text."""
+    details = any(each.gold for result in results for each in result.outcomes.get(DETAILS, ()))
+    mentions = bool(results) and MENTIONS in results[0].outcomes
+    return [DETAILS] * details + [MENTIONS] * mentions
+
+
 def summarize(extractor: ExtractorInfo, results: Sequence[DocResult]) -> dict[str, Any]:
     """The scores that the component gives in training, with the counts behind them."""
     prefix = extractor.prefix
-    measures = [*MEASURES] if extractor.events else [RELATIONS]
-    if results and MENTIONS in results[0].outcomes:
-        measures.append(MENTIONS)
+    measures = [*(MEASURES if extractor.events else [RELATIONS]), *side_measures(results)]
     outcomes = {measure: outcomes_of(results, measure) for measure in measures}
     counts = {measure: asdict(Tally.of(found)) for measure, found in outcomes.items()}
     if extractor.events:
@@ -91,6 +102,7 @@ def summarize(extractor: ExtractorInfo, results: Sequence[DocResult]) -> dict[st
         for result in results:
             judged.update(result.judged)
         scores = summarize_relations(outcomes[RELATIONS], prefix) | summarize_judged(judged, prefix)
+        scores |= summarize_details(outcomes.get(DETAILS, ()), prefix)
         if judged:
             counts["judged"] = dict(judged)
     if MENTIONS in outcomes:
@@ -100,8 +112,13 @@ def summarize(extractor: ExtractorInfo, results: Sequence[DocResult]) -> dict[st
 
 
 def spans_of(outcome: Outcome) -> list[tuple[Span, ...]]:
-    """The mentions of each of a relation's arguments; a trigger; or a trigger and an argument."""
-    item = outcome.item
-    if isinstance(item, Relation):
-        return mentions_of(item)
-    return [(item.trigger,)] if isinstance(item, Event) else [(item[0].trigger,), (item[1].span,)]
+    """The mentions of a relation's arguments and of any detail, or a trigger and any argument."""
+    match outcome.item:
+        case Relation() as relation:
+            return mentions_of(relation)
+        case Event() as event:
+            return [(event.trigger,)]
+        case (Relation() as relation, name):
+            return [*mentions_of(relation), (relation.details[name],)]
+    event, argument = outcome.item
+    return [(event.trigger,), (argument.span,)]

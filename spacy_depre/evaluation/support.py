@@ -10,7 +10,7 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..annotations import Relation, get_info, get_judged
-from ..annotations.coverage import marks_only_arguments
+from ..annotations.judged import has_partial_mentions
 from ..scoring.matching import ArgumentIndex
 from ..scoring.tally import Tally
 from .extractors import MENTIONS, RELATIONS, ExtractorInfo
@@ -39,7 +39,7 @@ def judges_only_proposals(extractor: ExtractorInfo, results: Sequence[DocResult]
     rejected = proposed = 0
     for result in results:
         judged, outcomes = get_judged(result.reference), result.outcomes[RELATIONS]
-        if judged is None:
+        if judged is None or judged.passages:
             return False
         index = ArgumentIndex([outcome.item for outcome in outcomes])
         for spans, directed in judged.tuples:
@@ -61,7 +61,7 @@ def supported(
     if only_precision:
         scores = _without(scores, mentions, "p")
         return _without(scores, prefix, "r", "f", "accuracy", "misses")
-    if 2 * sum(marks_only_arguments(result.reference) for result in results) > len(results):
+    if 2 * sum(has_partial_mentions(result.reference) for result in results) > len(results):
         # Where only some mentions are marked, a false one cannot be told from an unmarked one.
         return _without(scores, mentions, "p", "f")
     return scores

@@ -6,6 +6,7 @@ from typing import Any
 from scipy.stats import binomtest
 
 from ..annotations import get_judged
+from ..pipeline.thresholds import OTHERS, threshold_of, threshold_table
 from ..scoring.tally import Tally
 from .curves import GRID, Goal, as_counts, precision_recall
 from .evaluation import Evaluation, Results, Settings
@@ -76,8 +77,7 @@ class Tuner:
                 options[value] = self._best_downstream({key: value}, extractors)
             return options[value][0]
 
-        present = self.evaluation.settings[key]
-        present = 0.5 if isinstance(present, dict) else present
+        present = threshold_of(self.evaluation.settings[key], OTHERS)
         coarse = max(sorted(values, key=lambda value: abs(value - present)), key=estimate)
         beside = [round(coarse - 0.05, 2), round(coarse + 0.05, 2)]
         best = max(map(estimate, [present, coarse, *beside]))
@@ -104,7 +104,7 @@ class Tuner:
         if extractor in self.evaluation.only_precision:
             # No one has judged what a lower threshold would let through.
             present = self.evaluation.settings[key]
-            curve = curve.above(max(present.values()) if isinstance(present, dict) else present)
+            curve = curve.above(max(threshold_table(present).values()))
         best = curve.best_overall(self.goal)
         if by_label and setting == "threshold" and extractor.labels:
             self._keep_if_better({key: curve.best_by_label(self.goal, extractor.labels)})

@@ -6,18 +6,75 @@ from importlib.util import find_spec
 
 from spacy.language import Language
 
+from ..annotations import SPANS_KEY
+from ..annotations.finders import entity_finders, found_types
 from ..pipeline.factories import FACTORIES, recipe
+from ..pipeline.mentions import look_alike
 from ..pipeline.relation_inventory import ANY, AllowedTypes
-from .mention_source import MENTIONS
 from .profile import Profile
 
+FINDERS = {"learn": "mention_finder", "ner": "ner", "spancat": "spancat"}
+MENTIONS = (*FINDERS, "parser", "given")
+# No finder is trained when this share of the documents marks nothing but the pairs that it judges.
+PAIRS_ONLY = 0.9
 # Advise on the component when this share of relations is beyond its reach.
 OUT_OF_REACH = 0.1
 
 
 @dataclass(frozen=True)
+class MentionSource:
+    """`finder` is the factory to train, if any. With `stock`, the parser's own NER is kept.
+
+    `note` explains a choice that differs from the user's.
+    """
+
+    finder: str | None = None
+    stock: bool = False
+    spans_key: str | None = None
+    type_map: dict[str, str] = field(default_factory=dict)
+    note: str | None = None
+
+    @classmethod
+    def choose(cls, mentions: str, profile: Profile, parser: Language) -> "MentionSource":
+        given = cls(spans_key=SPANS_KEY if profile.hidden else None)
+        if mentions == "given" or (mentions in FINDERS and not profile.types):
+            return given
+        found = found_types(parser, entity_finders(parser)) or set()
+        type_map = {
+            name: alike[0]
+            for name in sorted(found - set(profile.types))
+            if len(alike := [own for own in profile.types if look_alike(name, own)]) == 1
+            and alike[0] not in found
+        }
+        missing = sorted(set(profile.types) - found - set(type_map.values()))
+        if mentions == "parser":
+            note = f"The parser's NER does not find the types {missing}. Use --mentions learn."
+            return cls(stock=True, type_map=type_map, note=note if missing else None)
+        if profile.pairs_only < PAIRS_ONLY * profile.docs:
+            finder = FINDERS[mentions]
+            return cls(finder, spans_key=None if finder == "ner" else SPANS_KEY)
+
+        why = (
+            "The data marks only the mentions of the pairs that it judges. A finder would learn "
+            "that all others are none, so none is trained."
+        )
+        if not missing:
+            note = f"{why} The parser's own NER finds these types, and is used instead."
+            return cls(stock=True, type_map=type_map, note=note)
+        note = (
+            f"{why} The parser's NER does not find the types {missing}, so the pipeline takes "
+            f"mentions from its caller, as with --mentions given. For raw text, put an "
+            f"entity_ruler or your own component before it, or mark every mention in the data."
+        )
+        return cls(spans_key=given.spans_key, note=note)
+
+
+@dataclass(frozen=True)
 class Choices:
-    """The options of `spacy depre init-config`, whose help describes them."""
+    """The options of `spacy depre init-config`, whose help describes them.
+
+    `dropout_share` scales the recipes' rates of dropout, for a student with much text.
+    """
 
     components: Sequence[str]
     parser: str = "en_core_web_lg"
@@ -32,6 +89,7 @@ class Choices:
     allowed_types: AllowedTypes = field(default_factory=dict)
     epochs: int | None = None
     seed: int = 0
+    dropout_share: float = 1.0
 
     def check(self, profile: Profile) -> None:
         """Raise an error for what could not train."""

@@ -1,34 +1,29 @@
-"""A training config fitted to a corpus."""
+"""Fitting a plan of training to a corpus: for a new pipeline, or to go on with a trained one."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
+import numpy as np
 from spacy.language import Language
 from thinc.api import Config
 
+from ..annotations import SPANS_KEY
+from ..annotations.finders import entity_finders
+from ..facts.factories import RESOLVERS, has_stock_ner, resolver_configs
+from ..pipeline.base import ExtractionPipe
 from ..pipeline.config_names import to_config
 from ..pipeline.factories import recipe
-from . import blocks
-from .blocks import Block
-from .borrowed import Borrowed
-from .choices import Choices
-from .estimate import training_seconds
-from .mention_source import MentionSource
+from .choices import FINDERS, Choices, MentionSource
+from .plan import Block, Plan, SpacyFinder, Transformer
 from .profile import Profile
-from .schedule import Schedule, training_recipe
-from .skeleton import corpora, skeleton, two_rates
+from .schedule import Schedule, training_seconds
 from .tokenizer import Rules
 
 # The finder's share in the score that picks the best checkpoint, beside 1 for each extractor.
 FINDER_WEIGHT = 0.25
-
-
-class Plan(NamedTuple):
-    """A config, roughly how long it trains on one core, and what the user should know of it."""
-
-    config: Config
-    seconds: float
-    notes: list[str]
+# No model reads what these write, where a tagger gives the tags.
+LEMMA_FACTORIES = ("attribute_ruler", "lemmatizer", "trainable_lemmatizer")
 
 
 def make_config(
@@ -37,105 +32,177 @@ def make_config(
     """`rules` are added to the parser's tokenizer."""
     choices.check(profile)
     source = MentionSource.choose(choices.mentions, profile, parser)
-    borrowed = Borrowed.of(choices, parser, stock=source.stock)
+    stock_finders = entity_finders(parser) if source.stock else []
+    if source.stock and not stock_finders:
+        raise ValueError(f"{choices.parser} finds no entities. Use --mentions learn.")
+    components = _borrowed(choices, parser, stock_finders)
+    frozen, disabled = list(components), _unread(choices, parser, components)
+    parsing = [name for name in components if name not in disabled]
     trained = [*filter(None, [source.finder]), *choices.components]
     fine_tuned = bool(choices.transformer) and not choices.freeze_transformer
-    tuned = training_recipe(trained, fine_tuned=fine_tuned)
-    schedule = Schedule.fit(profile, tuned, choices.epochs)
+    schedule = Schedule.fit(profile, trained, choices.epochs, fine_tuned=fine_tuned)
+    schedule = replace(schedule, dropout=round(choices.dropout_share * schedule.dropout, 2))
 
-    components, encoder = dict(borrowed.components), None
+    transformer, finder, annotating = None, None, []
     if choices.transformer:
         name = "transformer_2" if "transformer" in components else "transformer"
-        components[name] = blocks.transformer(choices.transformer, by_sentence=schedule.by_sentence)
-        encoder = blocks.transformer_listener(name)
-    if source.finder:
-        components[source.finder] = _finder(source.finder, choices, profile, parser, encoder)
-    if choices.facts:
-        components["alias_resolver"] = {"factory": "alias_resolver", "spans_key": source.spans_key}
-    prefixes = set()
-    for name in choices.components:
-        block = components[name] = _extractor(name, choices, profile, source, encoder)
-        if block["score_prefix"] in prefixes:
-            block["score_prefix"] = name
-        prefixes.add(block["score_prefix"])
-    if choices.facts:
-        components["fact_qualifier"] = {"factory": "fact_qualifier"}
-
-    rule_based = ["alias_resolver", "fact_qualifier"] if choices.facts else []
-    config = skeleton(
-        parser, components, [*borrowed.enabled, *rule_based], schedule, tuned, choices.seed
-    )
-    config["nlp"]["disabled"] = borrowed.disabled
-    config["corpora"] = corpora(
-        borrowed.enabled,
-        borrowed.finders,
-        by_sentence=schedule.by_sentence,
-        learns_mentions=bool(source.finder),
-    )
-    config["training"]["frozen_components"] = [*borrowed.components, *rule_based]
-    config["training"]["score_weights"] = _score_weights(parser, components, source.finder)
-    config["initialize"]["vectors"] = choices.parser if parser.vocab.vectors.size else None
-    config["initialize"]["before_init"].update(
-        tokenizer=choices.parser if _rules(parser) != _rules(type(parser)()) else None,
-        **to_config(rules or {}),
-    )
-    if source.finder in ("ner", "spancat") and not encoder:
+        transformer = Transformer(name, choices.transformer, choices.bfloat16)
+        # In prediction, every window of a batch is padded to the longest, at its full cost.
+        components[name] = {"factory": "transformer", "max_batch_items": 256}
+        annotating = [] if fine_tuned else [name]
+    frozen += annotating
+    if source.finder == "mention_finder":
+        components[source.finder] = _from_recipe(source.finder, choices, transformer)
+    elif source.finder:
+        lengths = list(profile.mention_lengths.elements())
+        longest = int(np.percentile(lengths, 99, method="higher"))
+        finder = SpacyFinder(source.finder, choices.keep_parser, longest)
+        settings = {"spans_key": SPANS_KEY, "threshold": 0.4} if finder.name == "spancat" else {}
+        components[finder.name] = {"factory": finder.name, **settings}
         # The finder's mistakes become negative examples, as they will be met in use.
-        config["training"]["annotating_components"] = [source.finder]
-    if encoder:
-        _add_transformer(config, encoder["upstream"], choices)
+        annotating = annotating if transformer else [finder.name]
+    resolvers: dict[str, Block] = {}
+    qualifier: dict[str, Block] = {}
+    if choices.facts:
+        resolvers = resolver_configs(source.spans_key, stock=source.stock and has_stock_ner(parser))
+        qualifier = {"fact_qualifier": {"factory": "fact_qualifier"}}
+    components |= resolvers | _extractors(choices, profile, source, transformer) | qualifier
 
-    share = 1.0 if fine_tuned else 1 / 3 if encoder else 0.0
-    notes = [*filter(None, [source.note]), *choices.advice(profile, parser)]
-    return Plan(config, training_seconds(trained, profile, schedule, share), notes)
+    transformer_share = 1.0 if fine_tuned else 1 / 3 if transformer else 0.0
+    return Plan(
+        lang=str(parser.lang),
+        tokenizer=parser.config["nlp"]["tokenizer"],
+        components=components,
+        parsing=parsing,
+        stock_finders=stock_finders,
+        frozen=[*frozen, *resolvers, *qualifier],
+        disabled=disabled,
+        annotating=annotating,
+        learns_mentions=bool(source.finder),
+        score_weights=_score_weights(parser, components, source.finder),
+        vectors=choices.parser if parser.vocab.vectors.size else None,
+        tokenizer_source=choices.parser if _rules(parser) != _rules(type(parser)()) else None,
+        rules=to_config(rules or {}),
+        transformer=transformer,
+        finder=finder,
+        schedule=schedule,
+        seed=choices.seed,
+        seconds=training_seconds(trained, profile, schedule, transformer_share),
+        notes=[*filter(None, [source.note]), *choices.advice(profile, parser)],
+    )
+
+
+def continue_config(path: str, trained: Language, choices: Choices, profile: Profile) -> Plan:
+    """Go on training the pipeline at `path`, with any new labels and types."""
+    names = [name for name, pipe in trained.pipeline if isinstance(pipe, ExtractionPipe)]
+    if not names:
+        raise ValueError(f"{path} has no relation or event component. Name a trained pipeline.")
+    factories = {name: trained.get_pipe_meta(name).factory for name in trained.pipe_names}
+    Choices(sorted({factories[name] for name in names})).check(profile)
+    earlier = trained.config["training"]
+    frozen = [name for name in earlier["frozen_components"] if name in trained.pipe_names]
+    annotating = earlier["annotating_components"]
+    finders = [n for n in factories if factories[n] in FINDERS.values() and n not in frozen]
+    learning = [factories[name] for name in (*finders, *names)]
+    fine_tuned = "transformer_scale" in earlier["optimizer"]
+    schedule = Schedule.fit(profile, learning, choices.epochs, fine_tuned=fine_tuned)
+
+    first = min(map(trained.pipe_names.index, (*finders, *names)))
+    before = [name for name in trained.pipe_names[:first] if factories[name] not in RESOLVERS]
+    parsing = [name for name in before if name in frozen and name not in annotating]
+    return Plan(
+        lang=str(trained.lang),
+        tokenizer=trained.config["nlp"]["tokenizer"],
+        components={name: {"source": path} for name in trained.component_names},
+        parsing=parsing,
+        stock_finders=[name for name in entity_finders(trained) if name in parsing],
+        frozen=[*frozen, *trained.disabled],
+        disabled=trained.disabled,
+        annotating=annotating,
+        learns_mentions=bool(finders),
+        score_weights=earlier["score_weights"],
+        vectors=path if trained.vocab.vectors.size else None,
+        tokenizer_source=path,
+        continues=True,
+        schedule=schedule,
+        seed=choices.seed,
+        seconds=training_seconds(learning, profile, schedule, float(fine_tuned)),
+    )
+
+
+def _borrowed(choices: Choices, parser: Language, finders: Sequence[str]) -> dict[str, Block]:
+    """The parser's components that the pipeline carries, frozen, with these of its `finders`."""
+    if not any("token.dep" in parser.get_pipe_meta(name).assigns for name in parser.pipe_names):
+        raise ValueError(f"{choices.parser} has no parser. Name a pipeline with one in --parser.")
+    names = [name for name in parser.pipe_names if name not in entity_finders(parser)]
+    components: dict[str, Block] = {"hide_whitespace": {"factory": "hide_whitespace"}}
+    if not choices.keep_parser:
+        names = [
+            name
+            for name in names
+            if set(finders) & set(getattr(parser.get_pipe(name), "listening_components", ()))
+        ]
+        if "senter" in parser.component_names:
+            names.append("senter")
+        else:
+            components["sentencizer"] = {"factory": "sentencizer"}
+    names = [name for name in names if not name.endswith("_whitespace")]
+    components |= {name: {"source": choices.parser} for name in (*names, *finders)}
+    return components | {"restore_whitespace": {"factory": "restore_whitespace"}}
+
+
+def _unread(choices: Choices, parser: Language, borrowed: dict[str, Block]) -> list[str]:
+    """The borrowed components that are carried disabled, for the user to turn on."""
+    factories = {name: parser.get_pipe_meta(name).factory for name in parser.pipe_names}
+    if choices.lemmas or "tagger" not in factories.values():
+        return []
+    return [name for name in borrowed if factories.get(name) in LEMMA_FACTORIES]
 
 
 def _rules(nlp: Any) -> bytes:
     return nlp.tokenizer.to_bytes(exclude=["vocab"])
 
 
-def _finder(
-    factory: str, choices: Choices, profile: Profile, parser: Language, encoder: Block | None
-) -> Block:
-    if factory == "mention_finder":
-        return _from_recipe(factory, choices, encoder)
-    words = blocks.window_encoder(bool(parser.vocab.vectors.size), choices.keep_parser)
-    words = blocks.joined_encoder(words, encoder) if encoder else words
-    return blocks.ner(words) if factory == "ner" else blocks.spancat(words, profile)
+def _extractors(
+    choices: Choices, profile: Profile, source: MentionSource, transformer: Transformer | None
+) -> dict[str, Block]:
+    blocks: dict[str, Block] = {}
+    for factory in choices.components:
+        block = _from_recipe(factory, choices, transformer)
+        block.update(spans_key=source.spans_key, type_map=to_config(source.type_map))
+        if any(other["score_prefix"] == block["score_prefix"] for other in blocks.values()):
+            block["score_prefix"] = factory
+        if source.finder == "mention_finder":
+            block |= recipe(factory)["behind_finder"]
+        if "joint" in block["model"] and not profile.types:
+            # Where the model must propose its arguments, judging triggers by them loses accuracy.
+            block["model"]["joint"] = False
+        if "entities" in block and (choices.facts or source.stock):
+            block["entities"] = recipe(factory)["behind_finder"]["entities"]
+        if block["max_distance"] is not None:
+            block["max_distance"] = max(block["max_distance"], profile.widest)
+        if "symmetric" in block:
+            block["symmetric"] = to_config(choices.symmetric)
+            block["allowed_types"] = to_config(choices.allowed_types)
+        blocks[factory] = block
+    return blocks
 
 
-def _extractor(
-    factory: str, choices: Choices, profile: Profile, source: MentionSource, encoder: Block | None
-) -> Block:
-    block = _from_recipe(factory, choices, encoder)
-    block.update(spans_key=source.spans_key, type_map=to_config(source.type_map))
-    if source.finder == "mention_finder":
-        block |= recipe(factory)["behind_finder"]
-    if "joint" in block["model"] and not profile.types:
-        # Where the model must propose its own arguments, judging triggers by them loses accuracy.
-        block["model"]["joint"] = False
-    if "entities" in block and (choices.facts or source.stock):
-        block["entities"] = recipe(factory)["behind_finder"]["entities"]
-    if block["max_distance"] is not None:
-        block["max_distance"] = max(block["max_distance"], profile.widest)
-    if "symmetric" in block:
-        block["symmetric"] = to_config(choices.symmetric)
-        block["allowed_types"] = to_config(choices.allowed_types)
-    return block
-
-
-def _from_recipe(factory: str, choices: Choices, encoder: Block | None) -> Block:
+def _from_recipe(factory: str, choices: Choices, transformer: Transformer | None) -> Block:
     """The defaults, changed as the recipe's own sections say for these choices."""
     sections = recipe(factory)
     block = Config({"factory": factory, **sections["component"]})
     block["model"] |= sections.get("latest_model", {})
     if not choices.keep_parser:
         block = block.merge(sections.get("without_parse", {}))
-    if encoder and not choices.freeze_transformer:
+    if transformer and not choices.freeze_transformer:
         block = block.merge(sections.get("on_transformer", {}))
-    if encoder:
-        block["model"]["tok2vec"] = encoder
-        block["model"]["tokens"]["standardize"] = True
+    tokens = block["model"]["tokens"]
+    if transformer:
+        block["model"]["tok2vec"] = transformer.listener()
+        tokens["standardize"] = True
+    if factory in choices.components:
+        tokens["word_dropout"] = round(choices.dropout_share * tokens["word_dropout"], 2)
     return dict(block)
 
 
@@ -154,18 +221,3 @@ def _score_weights(
             shown: Sequence[str] = [key for key in defaults if name == finder and defaults[key]]
             weights |= {key: FINDER_WEIGHT if key in shown else None for key in defaults}
     return weights
-
-
-def _add_transformer(config: Config, name: str, choices: Choices) -> None:
-    config["system"]["gpu_allocator"] = "pytorch"
-    config["nlp"]["batch_size"] = 64
-    config["initialize"]["before_init"]["then"] = {
-        "@callbacks": "spacy_depre.prepare_transformer.v1",
-        "name": name,
-        "bfloat16": choices.bfloat16,
-    }
-    if choices.freeze_transformer:
-        config["training"]["frozen_components"].append(name)
-        config["training"]["annotating_components"] = [name]
-    else:
-        two_rates(config["training"]["optimizer"])

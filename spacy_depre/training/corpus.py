@@ -12,8 +12,8 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import minibatch, registry
 
-from ..annotations import register_extensions
-from ..annotations.docbin import read_docs
+from ..inputs.listing import as_paths
+from ..inputs.results import read_documents
 from .inputs import in_own_tokens, run_pipes, without_gold, without_ids
 from .sentences import split_sentences
 
@@ -23,9 +23,9 @@ _prepared: WeakKeyDictionary[Language, dict[Hashable, list[Example]]] = WeakKeyD
 
 @registry.readers("spacy_depre.Corpus.v1")
 def make_corpus(
-    path: Path | None, mentions: bool = True, sentences: bool = False, limit: int = 0
+    path: Path | list[Path] | None, mentions: bool = True, sentences: bool = False, limit: int = 0
 ) -> Callable[[Language], Iterator[Example]]:
-    """Read a DocBin, or a folder of them. Switch `mentions` off if the pipeline learns its own.
+    """Read DocBins, or folders of them. Switch `mentions` off if the pipeline learns its own.
 
     With `sentences`, each sentence is an Example, without what links it to others. Batches then
     mix many documents and need little padding. That suits training, but not scoring.
@@ -35,7 +35,7 @@ def make_corpus(
 
 @registry.readers("spacy_depre.Corpus.v2")
 def make_corpus_in_own_tokens(
-    path: Path | None,
+    path: Path | list[Path] | None,
     pipes: Sequence[str],
     mentions: bool = True,
     ids: bool = True,
@@ -51,15 +51,15 @@ def make_corpus_in_own_tokens(
     return Corpus(_required(path), tuple(pipes), mentions, ids, raw_text, sentences, limit).cached
 
 
-def _required(path: Path | None) -> Path:
-    if path is None:
+def _required(path: Path | list[Path] | None) -> tuple[Path, ...]:
+    if not path:
         raise ValueError("A corpus has no path. Pass --paths.train and --paths.dev.")
-    return Path(path)
+    return tuple(as_paths(path))
 
 
 @dataclass(frozen=True)
 class Corpus:
-    path: Path
+    paths: tuple[Path, ...]
     pipes: tuple[str, ...] = ()
     mentions: bool = True
     ids: bool = True
@@ -74,8 +74,7 @@ class Corpus:
         return iter(prepared[self])
 
     def examples(self, nlp: Language) -> Iterator[Example]:
-        register_extensions()
-        docs = islice(filter(len, read_docs(self.path, nlp.vocab)), self.limit or None)
+        docs = islice(filter(len, read_documents(self.paths, nlp.vocab)), self.limit or None)
         for references in minibatch(docs, 256):
             if self.raw_text:
                 bare = (nlp.make_doc(reference.text) for reference in references)

@@ -71,7 +71,11 @@ def in_own_tokens(
         else:
             supplied = get_info(reference).parser == "supplied"
             differs = supplied or token_offsets(doc) != token_offsets(reference)
-        if differs or (skips and _has_inner_whitespace(reference)):
+        if (
+            differs
+            or not reference.has_annotation("DEP")
+            or (skips and _has_inner_whitespace(reference))
+        ):
             _copy_sentences(reference, doc)
             bare[number] = doc
     for number, doc in zip(bare, run_pipes(nlp, pipes, bare.values()), strict=True):

@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 from spacy.util import is_package
 
 from ..annotations import all_mentions, get_events, get_info, get_judged, get_relations
-from ..annotations.coverage import marks_only_arguments
+from ..annotations.judged import has_partial_mentions
 from ..annotations.storage import offsets
 from ..pipeline.entities import by_id_or_text
 from ..scoring.relations import mentions_of
@@ -70,9 +70,9 @@ class Profile:
         judged = get_judged(doc)
         counts = Counter(sentences[start] for start, _ in {(s.start, s.end) for s in mentions})
         pairs = sum(comb(count, 2) for count in counts.values())
-        self.pairs += min(pairs, len(judged.tuples)) if judged else pairs
+        self.pairs += min(pairs, len(judged.tuples)) if judged and not judged.passages else pairs
         self.entity_pairs += comb(len(by_id_or_text(doc, mentions)), 2)
-        self.pairs_only += marks_only_arguments(doc)
+        self.pairs_only += has_partial_mentions(doc)
         arguments: list[Span] = []
         for relation in get_relations(doc):
             self.relations[relation.label] += 1

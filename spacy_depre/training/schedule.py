@@ -1,9 +1,12 @@
-"""How long to train, and in what batches, for a corpus of a given size."""
+"""How long to train a corpus of a given size, in what batches, and what time that will take."""
 
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 from typing import Any
+
+import torch
 
 from ..pipeline.factories import recipe
 from .profile import Profile
@@ -23,9 +26,16 @@ MOST_LABELS = 10
 # A large corpus gets fewer epochs, so that about this many words are read in all.
 MOST_WORDS = 12_000_000
 LEAST_EPOCHS = 2
+# Seconds for a thousand words on one core. The transformer is of BERT-base's size.
+SPACY_FINDER_SECONDS = 0.15
+TRANSFORMER_SECONDS = 10.0
+# To start, and to score and save once, with the large parser and its vectors.
+START_SECONDS, CHECKPOINT_SECONDS = 40.0, 4.0
+# What `machine_factor` times, on the machine that all these figures come from.
+PROBE_SECONDS = 0.0030
 
 
-def training_recipe(factories: Sequence[str], *, fine_tuned: bool) -> dict[str, Any]:
+def _joint_recipe(factories: Sequence[str], *, fine_tuned: bool) -> dict[str, Any]:
     """One recipe for components that train together: that of the extractor with most epochs."""
     ours = [recipe(name)["schedule"] for name in factories if name not in ("ner", "spancat")]
     extractors = [own for own in ours if own["learns"] != "mentions"]
@@ -49,10 +59,21 @@ class Schedule:
     steps: int
     eval_frequency: int
     by_sentence: bool
+    learn_rate: float
+    dropout: float
+    fine_tuned: bool
 
     @classmethod
-    def fit(cls, profile: Profile, tuned: Mapping[str, Any], epochs: int | None) -> "Schedule":
-        """`tuned` has the `epochs` and `batch_words` that suit a few hundred documents."""
+    def fit(
+        cls,
+        profile: Profile,
+        factories: Sequence[str],
+        epochs: int | None = None,
+        *,
+        fine_tuned: bool = False,
+    ) -> "Schedule":
+        """The recipes have the `epochs` and `batch_words` that suit a few hundred documents."""
+        tuned = _joint_recipe(factories, fine_tuned=fine_tuned)
         examples = profile.sentences if tuned["by_sentence"] else profile.docs
         words = min(tuned["batch_words"], profile.words * MOST_EPOCHS / LEAST_STEPS)
         batch_size = max(round(words * examples / profile.words), 1)
@@ -70,4 +91,44 @@ class Schedule:
         wanted = epochs * profile.words // WORDS_BETWEEN_EVALUATIONS
         evaluations = min(max(wanted, EVALUATIONS), MOST_EVALUATIONS)
         frequency = ceil(epochs * batches / evaluations)
-        return cls(batch_size, epochs, frequency * evaluations, frequency, tuned["by_sentence"])
+        return cls(
+            batch_size,
+            epochs,
+            frequency * evaluations,
+            frequency,
+            tuned["by_sentence"],
+            tuned["learn_rate"],
+            tuned["dropout"],
+            fine_tuned,
+        )
+
+
+def training_seconds(
+    factories: Sequence[str], profile: Profile, schedule: Schedule, transformer_share: float
+) -> float:
+    """A recipe gives the `seconds` for a thousand words, and for a thousand candidates."""
+    epoch = TRANSFORMER_SECONDS * transformer_share * profile.words
+    for factory in factories:
+        if factory in ("ner", "spancat"):
+            epoch += SPACY_FINDER_SECONDS * profile.words
+            continue
+        own = recipe(factory)["schedule"]
+        candidates = profile.pairs if own["by_sentence"] else profile.entity_pairs
+        epoch += own["seconds"] * profile.words + own.get("candidate_seconds", 0) * candidates
+    checkpoints = schedule.steps / schedule.eval_frequency + 2
+    return START_SECONDS + CHECKPOINT_SECONDS * checkpoints + schedule.epochs * epoch / 1000
+
+
+def minutes_here(seconds: float) -> int:
+    """What `training_seconds` come to on this machine."""
+    return max(round(seconds * machine_factor() / 60), 1)
+
+
+def machine_factor() -> float:
+    """How many times as long a few steps of a small network take here and now."""
+    lstm, words = torch.nn.LSTM(160, 96, batch_first=True), torch.zeros(14, 25, 160)
+    lstm(words)[0].sum().backward()
+    started = time.perf_counter()
+    for _ in range(40):
+        lstm(words)[0].sum().backward()
+    return (time.perf_counter() - started) / 40 / PROBE_SECONDS

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, product, repeat
 from typing import Any
 
@@ -22,9 +23,10 @@ from ..annotations import (
     get_relations,
     set_events,
     set_info,
-    set_judged,
     set_relations,
 )
+from ..annotations.anaphors import Anaphor, get_anaphors, set_anaphors
+from ..annotations.judged import has_partial_mentions, set_partial_mentions, store_judged
 from ..annotations.soft import is_soft, set_soft
 from ..scoring.relations import mentions_of
 
@@ -37,10 +39,7 @@ COLUMNS: list[Any] = [TAG, POS, MORPH, LEMMA, HEAD, DEP, ENT_IOB, ENT_TYPE, ENT_
 def split_sentences(doc: Doc) -> Iterator[Doc]:
     """A relation between entities holds between all their mentions that share a sentence."""
     sentences = list(doc.sents) if doc.has_annotation("SENT_START") else []
-    judged = get_judged(doc)
-    directions = {directed for _, directed in judged.tuples} if judged else set()
-    # Docs that were joined may be judged in part, or in two ways, which one sentence cannot say.
-    if len(sentences) < 2 or len(directions) > 1 or (judged and len(judged.regions) > 1):
+    if len(sentences) < 2:
         yield doc
         return
     starts = [sentence.start for sentence in sentences]
@@ -49,7 +48,7 @@ def split_sentences(doc: Doc) -> Iterator[Doc]:
         homes = {bisect_right(starts, span.start) - 1 for span in spans}
         return homes.pop() if len(homes) == 1 else -1
 
-    mentions, relations, events, tuples = (defaultdict(list) for _ in range(4))
+    mentions, relations, events, anaphors = (defaultdict(list) for _ in range(4))
     groups = {key: group for key, group in doc.spans.items() if not CLUSTER_KEY.fullmatch(key)}
     for key, group in groups.items():
         scores = chain(group.attrs.get("scores", ()), repeat(1.0))
@@ -60,11 +59,11 @@ def split_sentences(doc: Doc) -> Iterator[Doc]:
             relations[home(args)].append((relation, args))
     for event in get_events(doc):
         events[home([event.trigger])].append(event)
-    for spans, _ in judged.tuples if judged else ():
-        tuples[home(spans)].append(spans)
+    for anaphor in get_anaphors(doc):
+        anaphors[home([anaphor.span])].append(anaphor)
 
     array, info = doc.to_array(COLUMNS), DocInfo(symmetric=get_info(doc).symmetric)
-    soft = is_soft(doc)
+    soft, judged, partial = is_soft(doc), get_judged(doc), has_partial_mentions(doc)
     for n, sentence in enumerate(sentences):
         cut = _Cut(sentence, array)
         for key, group in groups.items():
@@ -76,9 +75,11 @@ def split_sentences(doc: Doc) -> Iterator[Doc]:
             set_soft(cut.doc)
         set_events(cut.doc, map(cut.event, events[n]))
         set_info(cut.doc, info)
+        set_anaphors(cut.doc, map(cut.anaphor, anaphors[n]))
         if judged:
-            own = [list(map(cut.span, spans)) for spans in tuples[n]]
-            set_judged(cut.doc, own, directed=any(directions))
+            store_judged(cut.doc, judged.cut(sentence, cut.doc))
+        if judged or partial:
+            set_partial_mentions(cut.doc, partial)
         yield cut.doc
 
 
@@ -97,22 +98,31 @@ class _Cut:
         self.doc = Doc(sentence.doc.vocab, words, spaces).from_array(COLUMNS, rows)
         self.events: dict[int, Event] = {}
 
+    def has(self, span: Span) -> bool:
+        return self.start <= span.start < self.end
+
     def span(self, span: Span) -> Span:
         end = min(span.end, self.end) - self.start
         return Span(self.doc, span.start - self.start, end, span.label, kb_id=span.kb_id)
 
     def relation(self, relation: Relation, args: Iterable[Span]) -> Relation:
-        own = map(self.span, args)
-        return Relation(
-            relation.label, own, relation.score, roles=relation.roles, attrs=relation.attrs
-        )
+        details = {name: self.span(s) for name, s in relation.details.items() if self.has(s)}
+        own = tuple(map(self.span, args))
+        return replace(relation, args=own, mentions=(), evidence=(), source=None, details=details)
+
+    def anaphor(self, anaphor: Anaphor) -> Anaphor:
+        """An antecedent in another sentence leaves its name, so that the anaphor stays linked."""
+        span, before = self.span(anaphor.span), anaphor.antecedent
+        if before is not None and not self.has(before):
+            return anaphor._replace(span=span, antecedent=None, name=before.text)
+        return anaphor._replace(span=span, antecedent=before and self.span(before))
 
     def event(self, event: Event) -> Event:
         if id(event) not in self.events:
             arguments = [
                 Argument(a.role, self.span(a.span), a.score, event=a.event and self.event(a.event))
                 for a in event.arguments
-                if self.start <= a.span.start < self.end
+                if self.has(a.span)
             ]
             trigger = self.span(event.trigger)
             self.events[id(event)] = Event(

@@ -7,7 +7,7 @@ from evaluation.toy import corpus, news
 from spacy.tokens import Span
 from typer.testing import CliRunner
 
-from spacy_depre import Argument, Event, Relation, set_events, set_relations
+from spacy_depre import Argument, Event, Relation, set_events, set_judged, set_relations
 from spacy_depre.annotations import DocInfo, set_info
 from spacy_depre.annotations.docbin import write_docs
 from spacy_depre.cli import app
@@ -214,3 +214,19 @@ def test_a_borrowed_component_needs_its_own_vectors(check):
     base.to_disk("base")
     assert 'vectors = "base"' in check(edit=sourcing("base", "tok2vec"), fails=True)
     assert "vectors" not in check("--initialize.vectors", "base", edit=sourcing("base", "tok2vec"))
+
+
+def test_a_label_that_is_never_denied_and_a_judged_sample_as_dev_are_warned_of(check):
+    train, dev = corpus(), corpus(firms=OTHERS)
+    for doc in train:
+        set_judged(doc, [doc.ents], labels=["BOUGHT" if doc[1].text == "bought" else "SUED"])
+    set_info(dev[0], DocInfo(meta={"judged_sample": True}))
+    output = check(train=train, dev=dev)
+    assert "may therefore give to any pair: BOUGHT." in output
+    assert "1 of 18 dev documents judge only what a pipeline proposed" in output
+
+
+def test_a_rare_detail_is_warned_of(check):
+    train = corpus()
+    set_relations(train[0], [Relation("BOUGHT", train[0].ents, details={"how": train[0][1:2]})])
+    assert "details with under 10 training examples: BOUGHT.how (1)" in check(train=train)

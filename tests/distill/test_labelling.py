@@ -1,17 +1,21 @@
 """The teacher labels a seeded sample, and no document twice."""
 
+import errno
+import os
 import shutil
 from pathlib import Path
 
 import pytest
 import srsly
+from distill.toy import TEXTS
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.vocab import Vocab
 
 from spacy_depre.annotations.docbin import read_docs
-from spacy_depre.bulk.items import RawDocument
-from spacy_depre.distill.sample import Sample, in_order, item_key
+from spacy_depre.distill.labeller import Input, in_order
+from spacy_depre.distill.labelling import Sample
+from spacy_depre.inputs.raw import RawDocument
 
 
 def taught():
@@ -90,8 +94,8 @@ def test_what_is_in_dev_stays_out(distill, founders):
         ("teacher missing.jsonl student", "no file or folder"),
         ("missing texts.jsonl student", "Found no pipeline"),
         ("teacher texts.jsonl student --component bert", "Choose from"),
-        ("teacher texts.jsonl student --dev missing.spacy", "No .spacy file"),
-        ("teacher texts.jsonl student --data texts.jsonl", "is not a DocBin"),
+        ("teacher texts.jsonl student --dev missing.spacy", "no file or folder"),
+        ("teacher texts.jsonl student --data texts.jsonl", "--data has no relations"),
         ("teacher texts.jsonl student --dev student/held_out.spacy", "each run rewrites"),
         ("teacher texts.jsonl student --parser missing", "is not installed"),
     ],
@@ -99,6 +103,89 @@ def test_what_is_in_dev_stays_out(distill, founders):
 def test_bad_input_is_refused_before_the_teacher_is_paid(depre, work, founders, arguments, message):
     assert message in depre("distill", *arguments.split(), status=1)
     assert not founders.read
+
+
+def held_out():
+    return [doc.text for doc in read_docs(Path("student/held_out.spacy"), Vocab())]
+
+
+def test_a_table_that_gains_a_column_or_changes_its_form_is_not_labelled_again(distill, founders):
+    Path("a.csv").write_text("id,text\n" + "".join(f"{n},{t}\n" for n, t in enumerate(TEXTS[:9])))
+    Path("b.csv").write_text("year,text\n" + "".join(f"1999,{t}\n" for t in TEXTS[:6]))
+    Path("c.txt").write_text("\n".join(TEXTS[6:9]))
+    distill("--no-train", texts="a.csv")
+    assert "9 of 9 documents, 9 of them in" in distill("--no-train", "--lines", texts="b.csv c.txt")
+    assert len(founders.read) == 9
+
+
+def test_the_same_text_with_other_given_mentions_is_another_document(distill, founders):
+    spans = [{"start": 0, "end": 3, "label": "PER"}]
+    lines = [{"text": text, "spans": own} for text in TEXTS[:9:3] for own in (spans, None)]
+    srsly.write_jsonl("texts.jsonl", lines)
+    assert "Labelled 6 of 6" in distill("--no-train")
+
+
+def test_no_held_out_text_or_sentence_is_taught(distill):
+    copies = [
+        text for own in TEXTS for text in (own, own.replace(" today", "  Today"), f"{own} Hi.")
+    ]
+    srsly.write_jsonl("texts.jsonl", [{"id": n, "text": t} for n, t in enumerate(copies * 2)])
+    assert "Left out 270 repeats" in distill("--no-train", "--data", "gold.spacy")
+    held = {tuple(text.split()[:3]) for text in held_out()}
+    assert len(held) > 20 and held.isdisjoint(tuple(text.split()[:3]) for text in taught())
+    assert set(held_out()).isdisjoint(TEXTS[:9])
+
+
+def as_first_version():
+    """Rewrite the labels as 0.2.0 kept them, with a key that depended on the metadata."""
+    (labels,) = Path("student/labels").glob("*/0001.jsonl")
+    records = list(srsly.read_jsonl(labels))
+    for number, record in enumerate(records):
+        record["key"] = f"{number:024}"
+        del record["targets"]["version"]
+    srsly.write_jsonl(labels, records)
+
+
+def test_labels_of_the_first_version_are_found_by_their_text(distill, founders):
+    distill("--no-train", "--max-docs", 20, "--dev", "gold.spacy")
+    before = taught()
+    as_first_version()
+    distill("--no-train", "--max-docs", 20, "--dev", "gold.spacy")
+    assert len(founders.read) == 29 and taught() == before
+
+
+def test_empty_answers_are_asked_again_on_request(distill, founders):
+    distill("--no-train", "--max-docs", 20)
+    empty = [text for text in founders.read if "founded" not in text]
+    founders.read.clear()
+    distill("--no-train", "--max-docs", 20, "--retry-empty", "--max-minutes", 0)
+    assert founders.read == empty
+
+
+def test_labels_export_without_their_internal_keys(distill, depre):
+    distill("--no-train", "--max-docs", 20)
+    depre("export", "student/labels", "found.csv")
+    header, *rows = Path("found.csv").read_text(encoding="utf-8-sig").splitlines()
+    assert rows and not any(key in header for key in ("targets", "speed", "key"))
+
+
+def test_a_full_disk_brings_advice_that_distill_can_take(distill, founders, monkeypatch):
+    def full(_):
+        if len(founders.read) > 8:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        said = distill("--no-train", status=1)
+    assert "No space left" in said and "run the same command again" in said and "--" not in said
+    distill("--no-train")
+    assert len(founders.read) == 90
+
+
+def test_a_users_own_folder_with_labels_is_no_students(distill):
+    Path("student/labels").mkdir(parents=True)
+    Path("student/labels/mine.csv").touch()
+    assert "is no student's folder" in distill(status=1)
 
 
 def test_a_student_cannot_replace_its_teacher(distill):
@@ -121,14 +208,19 @@ class Texts(list):
 @given(st.lists(st.text(max_size=3)), st.integers(0, 9), st.randoms())
 def test_the_order_depends_on_the_seed_and_the_content_alone(texts, seed, random):
     source, shuffled = Texts(texts), Texts(random.sample(texts, len(texts)))
-    sample = Sample.draw(source, (), seed)
-    assert list(sample.positions) == list(Sample.draw(shuffled, (), seed).positions)
+    sample = Sample.draw(map(Input.of, source.items()), (), seed)
+    assert list(sample.positions) == list(
+        Sample.draw(map(Input.of, shuffled.items()), (), seed).positions
+    )
     assert len(sample.positions) == len(set(texts)) == len(texts) - sample.repeated
     items = in_order(source, list(sample.positions.values()))
-    assert list(map(item_key, items)) == list(sample.positions)
+    assert [Input.of(item).key for item in items] == list(sample.positions)
 
 
 def test_seeds_draw_different_samples():
     source = Texts(map(str, range(50)))
-    first, second = (list(Sample.draw(source, (), seed).positions.values()) for seed in (0, 1))
+    first, second = (
+        list(Sample.draw(map(Input.of, source.items()), (), seed).positions.values())
+        for seed in (0, 1)
+    )
     assert len({(*first[:10],), (*second[:10],), (*range(10),)}) == 3

@@ -18,7 +18,9 @@ ROOT = Path(__file__).parents[2]
 pytestmark = pytest.mark.filterwarnings("ignore:fact_qualifier has no cues")
 
 
-def test_without_gold_the_report_gives_agreement(distill, founders):
+def test_a_student_agrees_with_its_teacher_and_outlasts_a_killed_run(
+    distill, founders, monkeypatch
+):
     output = distill("--epochs", 3)
     assert "agreement with its teacher on 9 held-out documents" in output
     assert "no accuracy" in output
@@ -31,6 +33,24 @@ def test_without_gold_the_report_gives_agreement(distill, founders):
         ("Ed", "FOUND", "Vex")
     ]
     assert len(founders.read) == 90
+
+    def finished():
+        files = [Path("student/report.json"), *Path("student/model-best").rglob("*")]
+        return {file: file.read_bytes() for file in files if file.is_file()}
+
+    def killed(*_):
+        raise KeyboardInterrupt
+
+    # The finished student stays until another is whole, and the user's files stay for good.
+    before = finished()
+    Path("student/notes.txt").touch()
+    with monkeypatch.context() as patch:
+        patch.setattr("spacy_depre.pipeline.relations.RelationPipe.update", killed)
+        distill("--epochs", 1, status=130)
+    assert finished() == before
+    distill("--epochs", 1, "--max-docs", 12)
+    assert finished() != before and Path("student/notes.txt").exists()
+    assert not Path("student/unfinished").exists()
 
 
 def test_with_gold_the_report_gives_both_scores(distill, toy, founders, monkeypatch):
@@ -68,11 +88,10 @@ def test_a_stream_without_shards_says_so(toy, tmp_path):
         next(iter(corpus.make_taught_corpus(tmp_path, 1, 1)(toy())))
 
 
-# Rules, the small parser and a short schedule keep this quick. A wheel would need an index.
+# Rules, the small parser and a short schedule keep this quick.
 QUICKER = {
     "--component zeroshot_relex": "--component relation_ruler --parser en_core_web_sm",
     "--max-minutes 30": "--max-minutes 30 --unjudged-negative --epochs 2",
-    "--build wheel": "--build none",
 }
 
 
@@ -80,8 +99,7 @@ def test_the_manual_page_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = (ROOT / "docs" / "distill.md").read_text(encoding="utf-8").partition("\n## The ")[0]
     Path("schema.yml").write_text(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])
-    for folder in ("articles", "packages"):
-        Path(folder).mkdir()
+    Path("articles").mkdir()
     names = ["Maria Lopez", "John Smith", "Anna Miller", "David Brown"]
     for number, name in enumerate(names * 3):
         firm = ["Microsoft", "Boeing", "Siemens"][number % 3]
@@ -91,12 +109,8 @@ def test_the_manual_page_runs(tmp_path, monkeypatch):
         assert slow in page
         page = page.replace(slow, quick)
     commands = re.findall(r"^python -m spacy (?!download)(.*)", page, re.MULTILINE)
-    assert len(commands) == 5
+    assert len(commands) == 4
     for command in commands:
-        # The page runs the installed package, which is this folder.
-        command = command.replace(
-            "apply en_people", "apply packages/en_people-0.0.0/en_people/en_people-0.0.0"
-        )
         result = CliRunner().invoke(app, shlex.split(command), catch_exceptions=False)
         assert result.exit_code == 0, (command, result.output)
     facts = Path("facts.csv").read_text(encoding="utf-8-sig")

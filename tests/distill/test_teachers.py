@@ -14,6 +14,7 @@ from spacy_depre import get_events, get_relations
 from spacy_depre.annotations import get_judged
 from spacy_depre.annotations.docbin import read_docs, write_docs
 from spacy_depre.annotations.soft import SOFT_MENTIONS, is_soft
+from spacy_depre.annotations.storage import offsets
 from spacy_depre.pipeline.ensemble import make_ensemble
 from spacy_depre.pipeline.factories import recipe
 from spacy_depre.teachers.zeroshot import ZeroShotRelations
@@ -108,7 +109,9 @@ def test_a_network_teaches_its_doubts_and_its_finder(depre, distill, trained):
     assert any(len(doc.spans[SOFT_MENTIONS]) > len(doc.spans["sc"]) for doc in taught())
     config = student_config()
     assert config["components"]["mention_finder"]["factory"] == "mention_finder"
-    assert {"alias_resolver", "fact_qualifier"} <= set(config["nlp"]["pipeline"])
+    assert {"alias_resolver", "anaphora_resolver", "fact_qualifier"} <= set(
+        config["nlp"]["pipeline"]
+    )
 
 
 def test_a_sentence_model_says_nothing_of_pairs_across_sentences(distill, trained):
@@ -118,8 +121,8 @@ def test_a_sentence_model_says_nothing_of_pairs_across_sentences(distill, traine
     options = ("--no-train", "--dev", "news.spacy", "--component", "mrgcn_relex")
     distill(*options, teacher="ensemble", texts="two.spacy")
     (doc,) = taught()
-    pairs = [[span.text for span in spans] for spans, _ in get_judged(doc).tuples]
-    assert pairs == [["Ann", "Acme"], ["Zenith", "Orbit"]]
+    ann, acme, zenith, _ = map(offsets, doc.spans["sc"])
+    assert get_judged(doc).covers([ann, acme]) and not get_judged(doc).covers([ann, zenith])
     assert get_relations(doc)
 
 
@@ -127,7 +130,8 @@ def test_a_sentence_model_says_nothing_of_pairs_across_sentences(distill, traine
 def test_other_networks_teach_with_given_mentions(distill, trained, factory):
     teacher = trained(factory)
     teacher.to_disk("net")
-    options = ("--epochs", 1, "--data", "news.spacy", "--component", factory)
+    write_docs(Path("gold.spacy"), synthetic.corpus(Vocab())[:3])
+    options = ("--epochs", 1, "--data", "gold.spacy", "--component", factory)
     assert "with mentions given" in distill(*options, teacher="net", texts="news.spacy")
     found = [each for doc in taught() for each in (*get_events(doc), *get_relations(doc))]
     assert found and all(0 < each.score <= 1 for each in found)

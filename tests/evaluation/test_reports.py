@@ -4,10 +4,11 @@ from xml.etree import ElementTree
 
 import pytest
 import spacy
+import srsly
 from evaluation.toy import FIRMS, corpus, news, scripted
 from thinc.api import Config
 
-from spacy_depre import Relation, get_relations, set_judged, set_relations
+from spacy_depre import Relation, get_relations, set_judged, set_relations, to_record
 from spacy_depre.annotations.docbin import write_docs
 from spacy_depre.evaluation.saving import save_thresholds
 
@@ -61,6 +62,32 @@ def test_errors_are_shown_in_context(evaluate, mixed):
     assert [span["text"] for span in turned["predicted"]["spans"]] == ["Cuna", "Avo"]
     assert (spurious["gold"], spurious["predicted"]["score"]) == (None, 0.6)
     assert missed["context"].startswith("[Avo] met") and missed["context"].endswith("[Elk] .")
+
+
+def test_details_are_scored_and_their_mistakes_shown(evaluate):
+    docs = [news(f"Avo bought {firm}", "Fen met Gar") for firm in FIRMS[1:]]
+    for doc in docs:
+        set_relations(doc, [Relation("BOUGHT", doc.ents[:2], details={"price": doc[4:5]})])
+    rows = [
+        ("BOUGHT", 0, 2, 1, 4),
+        ("BOUGHT", 0, 2, 1, 6),
+        ("BOUGHT", 0, 2, 1),
+        ("SUED", 0, 2, 1, 4),
+    ]
+    nlp = scripted([(doc, [row]) for doc, row in zip(docs, rows, strict=True)])
+    metrics = evaluate(nlp, docs, "--errors", "errors.jsonl")
+    assert metrics["rel_counts"]["detail"] == {"gold": 4, "found": 1, "predicted": 3, "right": 1}
+    assert metrics["rel_detail_per_type"]["price"]["r"] == 0.25
+    assert "rel_detail 33.33 25.00 28.57 0.00 to" in " ".join(evaluate.output.split())
+    errors = list(srsly.read_jsonl("errors.jsonl"))
+    assert [(each["of"], each["kind"]) for each in errors] == [
+        ("detail", "wrong_span"),
+        ("detail", "missed"),
+        ("relation", "wrong_label"),
+    ]
+    assert errors[0]["context"] == "[Avo] bought [Cuna] . [Fen] met Gar ."
+    assert errors[0]["predicted"]["relation"] == "BOUGHT"
+    assert "rel_detail_f" not in evaluate(None, [news("Avo bought Bex", "Fen met Gar")])
 
 
 def test_the_plot_has_a_point_for_each_threshold_that_keeps_something(evaluate, mixed):
@@ -157,6 +184,38 @@ def test_any_label_is_saved_exactly_or_refused(tmp_path, label):
         assert "--tune overall" in str(error) and path.read_text() == before
     else:
         assert spacy.load(tmp_path).get_pipe("scripted_relations").threshold == threshold
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-o data.spacy",
+        "--errors model/config.cfg",
+        "-o model/vocab/strings.json",
+        "--errors metrics.json",
+    ],
+)
+def test_a_report_replaces_no_input_and_no_other_report(evaluate, mixed, flags):
+    assert "Give another name" in evaluate(*mixed, *flags.split(), fails=True)
+
+
+def test_several_inputs_are_scored_together(evaluate, mixed):
+    nlp, docs = mixed
+    srsly.write_jsonl("more.jsonl", [to_record(doc, tokens=True) for doc in docs[2:]])
+    assert evaluate(nlp, docs[:2], "more.jsonl")["rel_counts"] == evaluate(None, docs)["rel_counts"]
+
+
+def test_a_prediction_counts_only_for_the_labels_that_its_pair_was_judged_for(evaluate):
+    docs = [news("Avo sued Bex"), news("Avo met Bex"), news("Avo met Elk")]
+    for doc in docs:
+        set_judged(doc, [doc.ents], labels=["SUED"])
+    rows = [("SUED", 0, 2, 0.9), ("BOUGHT", 0, 2, 0.9)]
+    metrics = evaluate(scripted([(docs[0], rows), (docs[1], rows), (docs[2], rows[1:])]), docs)
+    assert metrics["rel_counts"] == {
+        "micro": {"gold": 1, "found": 1, "predicted": 2, "right": 1},
+        "judged": {"tuples": 3, "right": 2, "right_with_labels": 2},
+    }
+    assert metrics["rel_micro_r"] == 1
 
 
 def test_bad_input_names_the_remedy(evaluate, mixed):

@@ -45,7 +45,7 @@ def corpus(verbs=("bought", "sued", "met"), firms=FIRMS, **settings):
     default_config={"threshold": 0.4, "score_prefix": "rel"},
 )
 class Scripted:
-    """`script` maps a text to rows of a label, two tokens and a score."""
+    """`script` maps a text to rows of a label, two tokens, a score, and any price's token."""
 
     spans_key, needs_parse = None, False
 
@@ -59,8 +59,14 @@ class Scripted:
         assert all(r.source for r in get_relations(doc)), "The answers reached the model."
         least = label_thresholds(self.threshold, self.labels, self.name)
         found = [
-            Relation(label, (doc[a : a + 1], doc[b : b + 1]), score, source=self.name)
-            for label, a, b, score in self.script.get(doc.text, ())
+            Relation(
+                label,
+                (doc[a : a + 1], doc[b : b + 1]),
+                score,
+                source=self.name,
+                details={"price": doc[price[0] : price[0] + 1]} if price else {},
+            )
+            for label, a, b, score, *price in self.script.get(doc.text, ())
             if score >= least[self.labels.index(label)]
         ]
         set_relations(doc, [*(r for r in get_relations(doc) if r.source != self.name), *found])

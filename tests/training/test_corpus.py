@@ -4,7 +4,9 @@ from spacy.tokens import Doc, Span
 
 from spacy_depre import Relation, get_events, get_relations, set_judged, set_relations
 from spacy_depre.annotations import get_judged, set_mentions
+from spacy_depre.annotations.anaphors import Anaphor, get_anaphors, set_anaphors
 from spacy_depre.annotations.docbin import read_docs
+from spacy_depre.annotations.judged import add_judged
 from spacy_depre.training.corpus import make_batcher, make_corpus
 from spacy_depre.training.sentences import split_sentences
 
@@ -42,6 +44,23 @@ def test_a_relation_between_entities_lands_where_their_mentions_meet(parser):
     parts = list(split_sentences(doc))
     assert [[str(r.args) for r in get_relations(part)] for part in parts] == [[], ["(c, d)"], []]
     assert [str(get_judged(part).tuples) for part in parts] == ["()", "(((d, c), True),)", "()"]
+
+
+def test_a_sentence_keeps_its_details_anaphors_and_what_was_judged_for_which_label(parser):
+    doc = Doc(
+        parser.vocab, list("abcdef"), heads=[0, 0, 0, 3, 3, 3], deps=["ROOT", "dep", "dep"] * 2
+    )
+    a, b, c, d, e, _ = (Span(doc, i, i + 1, "X") for i in range(6))
+    set_mentions(doc, [a, b, c, e])
+    set_relations(doc, [Relation("R", (a, b), details={"near": c, "far": e})])
+    set_anaphors(doc, [Anaphor(d, "pronoun", a)])
+    set_judged(doc, [(a, b)], labels=["R"])
+    add_judged(doc, passages=[doc[3:]], labels=["S"])
+    first, second = split_sentences(doc)
+    assert {name: span.text for name, span in first._.relations[0].details.items()} == {"near": "c"}
+    assert get_judged(first).labels_of([(0, 1), (2, 3)]) == {"R"}
+    assert get_judged(second).labels_of([(0, 1), (2, 3)]) == {"S"}
+    assert [(each.span.text, each.is_linked) for each in get_anaphors(second)] == [("d", True)]
 
 
 def test_batches_hold_each_example_once(news):

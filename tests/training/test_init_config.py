@@ -6,7 +6,6 @@ from thinc.api import Config
 from spacy_depre import Argument, Event, Relation, set_events, set_relations
 from spacy_depre.annotations import set_mentions
 from spacy_depre.annotations.docbin import read_docs, write_docs
-from spacy_depre.pipeline.factories import recipe
 from spacy_depre.training import choices
 from spacy_depre.training.inputs import without_gold
 from spacy_depre.training.profile import Profile
@@ -144,6 +143,18 @@ def test_a_bad_choice_names_its_remedy(depre, news, tmp_path, monkeypatch, flags
     assert not (tmp_path / "c.cfg").exists()
 
 
+def test_only_an_earlier_config_is_replaced(depre, news, tmp_path):
+    data, config = tmp_path / "train.spacy", tmp_path / "config.cfg"
+    data.write_bytes(news.read_bytes())
+    assert "is no config" in depre("init-config", data, "--data", data, *EAWGCN, status=1)
+    spacy.blank("en").to_disk(tmp_path)
+    assert "saved pipeline" in depre("init-config", config, "--data", data, *EAWGCN, status=1)
+    (tmp_path / "meta.json").unlink()
+    depre("init-config", config, "--data", data, "--data", news, *EAWGCN)
+    block = Config().from_disk(config)["corpora"]["train"] | {"pipes": [], "sentences": False}
+    assert len(list(spacy.registry.resolve({"read": block})["read"](spacy.blank("en")))) == 120
+
+
 def test_relations_across_sentences_bring_advice(depre, parser, tmp_path):
     doc = Doc(parser.vocab, ["A", ".", "B", "."], heads=[0, 0, 2, 2], deps=["ROOT", "punct"] * 2)
     set_mentions(doc, [Span(doc, 0, 1, "X"), Span(doc, 2, 3, "X")])
@@ -161,7 +172,7 @@ def test_relations_across_sentences_bring_advice(depre, parser, tmp_path):
 @pytest.mark.parametrize("docs", [50, 500, 50_000])
 def test_the_schedule_fits_the_size(docs):
     profile = Profile(docs=docs, words=200 * docs, sentences=8 * docs)
-    schedule = Schedule.fit(profile, recipe("dpgcn_relex")["schedule"], None)
+    schedule = Schedule.fit(profile, ["dpgcn_relex"])
     assert 500 <= schedule.steps <= 50_000 and schedule.epochs >= 2
     assert schedule.steps % schedule.eval_frequency == 0
 
@@ -169,9 +180,9 @@ def test_the_schedule_fits_the_size(docs):
 @pytest.mark.parametrize(("types", "epochs"), [(2, 12), (10, 18), (40, 18)])
 def test_more_event_types_get_more_epochs(types, epochs):
     profile = Profile(docs=400, words=80_000, sentences=3200, event_types={*map(str, range(types))})
-    assert Schedule.fit(profile, recipe("dbrnn_events")["schedule"], None).epochs == epochs
-    assert Schedule.fit(profile, recipe("mrgcn_relex")["schedule"], None) == Schedule.fit(
-        Profile(docs=400, words=80_000, sentences=3200), recipe("mrgcn_relex")["schedule"], None
+    assert Schedule.fit(profile, ["dbrnn_events"]).epochs == epochs
+    assert Schedule.fit(profile, ["mrgcn_relex"]) == Schedule.fit(
+        Profile(docs=400, words=80_000, sentences=3200), ["mrgcn_relex"]
     )
 
 

@@ -12,7 +12,7 @@ from thinc.api import Config
 from spacy_depre import Argument, Event, Relation, from_record, set_judged
 from spacy_depre.annotations import set_mentions
 from spacy_depre.annotations.docbin import read_docs, write_docs
-from spacy_depre.pipeline.factories import FACTORIES, recipe
+from spacy_depre.pipeline.factories import FACTORIES
 from spacy_depre.training.callbacks import make_pause
 from spacy_depre.training.corpus import make_corpus_in_own_tokens
 from spacy_depre.training.logger import TrainingProgress
@@ -42,7 +42,12 @@ def test_every_component_trains_on_overlapping_mentions(trained, overlapping, pa
     flags += ["--allow", f"{ODD_LABEL}=INNER,OUTER", "--facts"]
     nlp = spacy.load(trained(*flags, data=overlapping, epochs=12))
     doc = nlp(next(read_docs(overlapping, parser.vocab)).text)
-    assert nlp.pipe_names[-7:] == ["alias_resolver", *FACTORIES, "fact_qualifier"]
+    assert nlp.pipe_names[-8:] == [
+        "alias_resolver",
+        "anaphora_resolver",
+        *FACTORIES,
+        "fact_qualifier",
+    ]
     assert nlp.disabled == ["attribute_ruler", "lemmatizer"]
     assert [(r.source, r.label, len(r.head), len(r.tail)) for r in doc._.relations] == [
         (name, ODD_LABEL, 1, 3) for name in FACTORIES[:4]
@@ -142,7 +147,7 @@ def test_more_labels_get_a_longer_schedule():
     def epochs(labels):
         profile = Profile(docs=400, words=80_000, sentences=3_200)
         profile.relations.update(map(str, range(labels)))
-        return Schedule.fit(profile, recipe("mrgcn_relex")["schedule"], None).epochs
+        return Schedule.fit(profile, ["mrgcn_relex"]).epochs
 
     assert epochs(8) > 2 * epochs(1)
 

@@ -1,18 +1,19 @@
-from collections import Counter
-from types import SimpleNamespace
-
 import pytest
 import spacy
 import torch
 from spacy.lang.en import English
 from spacy.training import Example
+from spacy.vocab import Vocab
 
 from spacy_depre.annotations import SPANS_KEY
 from spacy_depre.annotations.docbin import read_docs
 from spacy_depre.ml.joined import standardize
 from spacy_depre.pipeline.factories import FACTORIES
-from spacy_depre.training import blocks, optimizer
+from spacy_depre.training import optimizer
+from spacy_depre.training.choices import Choices
+from spacy_depre.training.config import make_config
 from spacy_depre.training.inputs import without_gold
+from spacy_depre.training.profile import Profile
 
 pytest.importorskip("spacy_transformers")
 transformers = pytest.importorskip("transformers")
@@ -34,6 +35,25 @@ def tiny(tmp_path_factory):
     )
     model.save_pretrained(folder)
     return folder, model.state_dict()[WEIGHT]
+
+
+@pytest.fixture
+def planned(tiny, news, parser):
+    """Some components of the pipeline that init-config plans on the tiny transformer."""
+
+    def make(mentions, *names):
+        choices = Choices(
+            ["eawgcn_relex"], mentions=mentions, transformer=str(tiny[0]), keep_parser=False
+        )
+        blocks = make_config(choices, Profile.of(read_docs(news, Vocab())), parser).config[
+            "components"
+        ]
+        components = {name: blocks[name] for name in names}
+        return English.from_config(
+            {"nlp": {"lang": "en", "pipeline": list(names)}, "components": components}
+        )
+
+    return make
 
 
 def moved(nlp, tiny):
@@ -66,17 +86,8 @@ def test_a_frozen_transformer_stays_and_reads_long_documents_in_windows(trained,
 
 
 @pytest.mark.parametrize("finder", ["ner", "spancat"])
-def test_a_finder_reads_the_transformer_beside_the_words(tiny, finder):
-    encoder = blocks.joined_encoder(
-        blocks.window_encoder(False, False), blocks.transformer_listener("transformer")
-    )
-    sizes = SimpleNamespace(mention_lengths=Counter([1]))
-    components = {
-        "transformer": blocks.transformer(str(tiny[0]), by_sentence=True),
-        finder: blocks.ner(encoder) if finder == "ner" else blocks.spancat(encoder, sizes),
-    }
-    config = {"nlp": {"lang": "en", "pipeline": list(components)}, "components": components}
-    nlp = English.from_config(config)
+def test_a_finder_reads_the_transformer_beside_the_words(tiny, planned, finder):
+    nlp = planned(finder, "transformer", finder)
     spans = [(0, 4, "ORG")]
     answers = {"entities": spans, "spans": {SPANS_KEY: spans}}
     examples = [Example.from_dict(nlp.make_doc("Acme grew fast"), answers)]
@@ -105,16 +116,18 @@ def test_standardizing_has_the_values_and_gradient_of_batch_norm(rows):
     assert backprop(gradient.numpy()) == pytest.approx(words.grad.numpy(), abs=1e-4)
     for _ in range(150):
         layer.begin_update(values)
-    # The running variance is the unbiased one, which is 7/6 of that of a batch of seven.
-    assert layer.predict(values[:1]) == pytest.approx(found[:1], rel=0.08)
+    # Training divides by the batch's own variance, and prediction by the unbiased one.
+    variance = values.var(0)
+    correction = (
+        ((variance + 0.01) / (variance * rows / (rows - 1) + 0.01)) ** 0.5 if rows > 1 else 1
+    )
+    assert layer.predict(values[:1]) == pytest.approx(found[:1] * correction, abs=1e-4)
 
 
-def test_the_transformer_learns_where_torch_gets_copies_of_its_weights(tiny, monkeypatch):
+def test_the_transformer_learns_where_torch_gets_copies_of_its_weights(tiny, planned, monkeypatch):
     """Apple's GPUs do so."""
     monkeypatch.setattr(optimizer, "xp2torch", torch.tensor)
-    nlp = English()
-    config = blocks.transformer(str(tiny[0]), by_sentence=True)
-    nlp.add_pipe(config.pop("factory"), config=config)
+    nlp = planned("given", "transformer")
     nlp.initialize()
     shim = nlp.get_pipe("transformer").model.layers[0].shims[0]
     dict(shim._model.named_parameters())[WEIGHT].sum().backward()
