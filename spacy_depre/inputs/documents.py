@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from . import parquet
+from . import converters, parquet
 from .archives import is_archive
 from .file import InputFile
 from .json_values import json_values
@@ -24,7 +24,7 @@ TEXTS = ("", ".txt", ".text", ".md")
 JSON_LINES = (".jsonl", ".ndjson")
 SHEETS = (".csv", ".tsv", *WORKBOOKS)
 WITH_COLUMNS = (*JSON_LINES, ".json", *SHEETS, ".parquet")
-SUFFIXES = frozenset({*TEXTS, *WITH_COLUMNS, ".spacy"})
+SUFFIXES = frozenset({*TEXTS, *WITH_COLUMNS, ".spacy", *converters.SUFFIXES})
 
 OTHER_KIND = "file of another kind"
 
@@ -139,6 +139,9 @@ class DocumentSource:
                     yield self._object(f"{name}:{number}", line)
             elif file.suffix == ".spacy":
                 yield from _docs(file, name)
+            elif file.suffix in converters.SUFFIXES:
+                for part in converters.parts(file):
+                    yield RawDocument(name + part.name, "file", part)
             elif self.lines:
                 for number, line in file.numbered_lines(MAX_RECORD_LENGTH):
                     yield _limited(RawDocument(f"{name}:{number}", "text", line))

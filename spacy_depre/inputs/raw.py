@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
+from .converters import convert
 from .file import check_text
 from .json_values import DECODER
 from .keys import digest
@@ -61,6 +62,8 @@ class RawDocument(NamedTuple):
             raise ValueError(self.data)
         if self.kind == "docbin":
             return _as_record(_from_docbin(self.data))
+        if self.kind == "file":
+            return convert(self.data)
         check_text(self.data)
         if self.kind == "text":
             return {"text": self.data}

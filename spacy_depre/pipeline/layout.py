@@ -29,7 +29,8 @@ OPEN_WORDS = frozenset(
 PARTICLES = frozenset(["in", "on", "over", "under", "about", "after", "like"])
 LEGAL_FORMS = frozenset(["Co", "Corp", "Corporation", "Inc", "Ltd", "Plc", "PLC", "AG", "SA", "NV"])
 
-_LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]*")
+# A form feed after a space is a page that begins in the middle of a line, as our PDF text has it.
+_LINE = re.compile(r"(?:[^\n\r\v\f\x85\u2028\u2029]++|(?<= )\f)*+")
 _BREAK = re.compile(r"\r\n|[\n\r\v\x85\u2028\u2029]")
 _MARKER = re.compile(
     r"\s*(?:(?P<bullet>[•◦▪▫■□●○‣⁃∙►▶➢➤✓✔\uf0a7\uf0b7])\s*"
