@@ -24,11 +24,13 @@ MAX_BYTES = 2**31
 OPENING_BYTES = 2**16
 SAMPLES = 100
 
-# Code pages that resemble Windows-1252 are left out, since one name cannot tell them from it.
 ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp932", "cp949", "gb18030"),
+    *("cp1251", "cp1252", "cp1254", "cp1255", "cp1256", "koi8-r"),
+    *("cp932", "cp949", "gb18030", "big5"),
 )
+# A name or two in Windows-1252 can pass for these, so they need so many bytes beyond ASCII.
+LOOKALIKES, LOOKALIKE_BYTES = ("cp1250", "cp1253"), 10
 
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -99,7 +101,8 @@ class InputFile:
         import chardet
 
         sample = self._first_line_beyond_ascii()
-        return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+        more = LOOKALIKES if len(_BEYOND_ASCII.findall(sample)) >= LOOKALIKE_BYTES else ()
+        return chardet.detect(sample, include_encodings=ENCODINGS + more)["encoding"] or "utf-8"
 
     def data(self) -> bytes:
         with self.binary() as stream:
