@@ -1,6 +1,7 @@
 """A loaded pipeline that turns batches of documents into lines of JSON, in constant memory."""
 
 import json
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -51,7 +52,7 @@ class Annotator:
         self._choose_device()
         self._nlp = spacy.load(model)
         has_extractor = extractor_names(self._nlp) or undeclared_names(self._nlp)
-        self._warning = "" if has_extractor else NO_EXTRACTOR.format(model=model)
+        self._warnings = () if has_extractor else (NO_EXTRACTOR.format(model=model),)
         if facts:
             from ..facts.factories import add_fact_pipes
 
@@ -70,6 +71,8 @@ class Annotator:
         rows = (dict(zip(batch, row, strict=True)) for row in zip(*batch.values(), strict=True))
         items = [RawDocument("", "json", json.dumps(row, default=_plain)) for row in rows]
         results = self.annotate(items)
+        for message in results[0].warnings if results else ():
+            warnings.warn(message, stacklevel=2)
         return {
             "record": ["" if each.failed else each.line for each in results],
             "error": [each.line if each.failed else "" for each in results],
@@ -79,7 +82,7 @@ class Annotator:
         """One result for each item, in order. This is what `apply` calls, and is not public."""
         self._choose_device()
         self._get_ready()
-        with self._forgetting():
+        with self._forgetting(), warnings.catch_warnings(record=True) as caught:
             results, docs, converted = {}, {}, {}
             for i, item in enumerate(items):
                 try:
@@ -93,10 +96,11 @@ class Annotator:
             results |= dict(zip(docs, done, strict=False))
             # The culprit is unknown, and the Docs are half annotated: redo each by itself.
             results |= {i: self._alone(converted[i]) for i in docs if i not in results}
-            return [
-                results[i]._replace(warning=self._warning, key=item.key, place=item.place)
-                for i, item in enumerate(items)
-            ]
+        said = (*self._warnings, *dict.fromkeys(str(each.message) for each in caught))
+        return [
+            results[i]._replace(warnings=() if i else said, key=item.key, place=item.place)
+            for i, item in enumerate(items)
+        ]
 
     def _get_ready(self) -> None:
         """Have the teachers show that they can answer, and hear of each Doc that gets no answer."""

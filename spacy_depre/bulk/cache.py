@@ -4,9 +4,10 @@ A batch is committed as soon as it is done, so a kill costs only the batches und
 """
 
 import json
+import os
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,7 @@ CHANGED = "The input changed while it was being read. Run the command again."
 
 # `outages` counts the runs in a row in which a document got no answer.
 # `published` has the documents of the results file, and `listed` those of the input as it is now.
+# `inputs` has the paths that were given for the results file.
 _TABLES = f"""
 PRAGMA auto_vacuum = FULL;
 BEGIN;
@@ -27,21 +29,29 @@ CREATE TABLE results (
     line BLOB, PRIMARY KEY (model, key)
 );
 CREATE TABLE published (model TEXT, key TEXT, place TEXT);
+CREATE TABLE inputs (path BLOB);
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
 _LISTED_RESULTS = "listed LEFT JOIN results ON results.model = ? AND results.key = listed.key"
+_FORGET = """
+    DELETE FROM results WHERE rowid IN (
+        SELECT rowid FROM results WHERE (model != ? OR key NOT IN (SELECT key FROM listed))
+        AND model || key NOT IN (SELECT model || key FROM published)
+    )
+"""
 
 
 @dataclass
 class Plan:
     """`wanted` has a byte for each document, which is 1 if it is to be read.
 
-    `characters` is about how much text those hold.
+    `characters` is about how much text those hold. `known` counts what earlier runs have read.
     """
 
     wanted: bytearray
     characters: int = 0
+    known: int = 0
     has_pdf: bool = False
 
     @property
@@ -83,16 +93,18 @@ class ResultCache:
         plan, execute = Plan(bytearray()), self._database.execute
         execute("CREATE TEMP TABLE listed (key TEXT, place TEXT)")
         execute("CREATE INDEX listed_keys ON listed (key)")
-        known = """
-            SELECT 1 FROM results WHERE model = ? AND key = ? AND is_final
-            UNION ALL SELECT 1 FROM listed WHERE key = ?
+        query = """
+            SELECT EXISTS (SELECT 1 FROM results WHERE model = ?1 AND key = ?2 AND is_final),
+                EXISTS (SELECT 1 FROM listed WHERE key = ?2)
         """
         with self._database:
             for item in items:
                 key = item.key
+                is_known, is_copy = execute(query, (self._model, key)).fetchone()
+                plan.known += is_known
+                is_new = not (is_known or is_copy or item.kind == "unreadable")
                 if item.kind == "unreadable":
                     self._store(failure(item, item.data, is_final=True))
-                is_new = not execute(known, (self._model, key, key)).fetchone()
                 execute("INSERT INTO listed VALUES (?, ?)", (key, item.place))
                 plan.wanted.append(is_new)
                 if is_new:
@@ -118,15 +130,23 @@ class ResultCache:
             else:
                 yield _moved(OutputLine(zlib.decompress(line).decode(), failed), read_at, place)
 
-    def note_published(self) -> None:
-        """The results file now has the listed documents, so forget all others."""
+    def note_published(self, inputs: Sequence[str]) -> None:
+        """The results file now has the listed documents, so forget all others.
+
+        Another model, or an input that is no longer named, may be a slip in the command. What
+        that has replaced is kept until the next run, so that hours of work are not lost by it.
+        """
         execute, model = self._database.execute, (self._model,)
+        paths = {os.fsencode(path) for path in inputs}
         with self._database:
+            has_all_inputs = paths >= {path for (path,) in execute("SELECT path FROM inputs")}
+            if has_all_inputs:
+                execute("DELETE FROM published WHERE key NOT IN (SELECT key FROM listed)")
+            execute(_FORGET, model)
             execute("DELETE FROM published")
             execute("INSERT INTO published SELECT ?, key, place FROM listed", model)
-            execute(
-                "DELETE FROM results WHERE model != ? OR key NOT IN (SELECT key FROM listed)", model
-            )
+            execute("DELETE FROM inputs")
+            self._database.executemany("INSERT INTO inputs VALUES (?)", zip(paths))
 
     def has_another_model(self) -> bool:
         """Whether the results file was written with another pipeline."""

@@ -12,16 +12,15 @@ from spacy.util import load_config
 from ..files import replacing_folder
 from ..inputs.keys import digest
 from ..inputs.listing import SkippedFiles, walk_folder
-from ..inputs.results import RESULTS
+from ..inputs.results import CACHE, EXTRACTED, RESULTS
 from .cache import Plan, ResultCache
 from .job import Job
 from .journal import Journal
 from .progress import Progress
 from .run import Engine, watched
 
-CACHE = ".extract.sqlite"
-# These are the user's own if the folder has no cache.
-WRITTEN = (RESULTS, "facts.csv", "facts.html")
+# The user's alias table, which `extract` reads and never writes.
+ALIASES = "aliases.csv"
 
 MAX_WORKERS = 8
 # A worker takes seconds to start, which about so much text repays.
@@ -76,11 +75,9 @@ class ResultsFolder:
         for message in skipped.messages():
             warn(message)
         if cache.has_another_model():
-            tell(
-                "The model has changed, so every document is read again. The earlier results stay "
-                "until that is done."
-            )
-        tell(_describe(len(plan.wanted), plan.to_read, cache.count_removed()))
+            again = ", so every document is read again. The earlier results stay until that is done"
+            tell(f"The model has changed{again if plan.to_read else ' back'}.")
+        tell(_describe(plan, cache.count_removed()))
         if plan.to_read:
             job = replace(job, wanted=bytes(plan.wanted))
             with closing(Progress(lambda: plan.to_read, warn)) as progress:
@@ -88,15 +85,18 @@ class ResultsFolder:
                 with closing(watched(job, engine_for(plan), 0, progress)) as batches:
                     for results in batches:
                         cache.add(results)
-            if plan.to_read == len(plan.wanted):
+            if not plan.known:
                 progress.explain_empty_result()
+            progress.explain_unread_parts()
         is_first = not (self.results.exists() and self.results.stat().st_size)
         if not (is_first or cache.has_this_model() or cache.is_whole()):
             raise ValueError(
                 f"The new results are not whole, so {self.path} keeps the earlier ones. "
                 f"{_first_failure(cache)} Remove the cause, then run the command again."
             )
-        return self._publish(cache)
+        outcome = self._publish(cache)
+        cache.note_published(sorted(str(path.resolve()) for path in job.source.paths))
+        return outcome
 
     def _publish(self, cache: ResultCache) -> Outcome:
         outcome = Outcome()
@@ -116,7 +116,6 @@ class ResultsFolder:
                 (new / self.errors.name).unlink()
             # One step, so that no kill finds the folder without results.
             (new / RESULTS).replace(self.results)
-        cache.note_published()
         return outcome
 
     def _check(self, job: Job, *, overwrite: bool) -> None:
@@ -127,13 +126,14 @@ class ResultsFolder:
         place = self.path.resolve()
         if place.is_relative_to(job.model_folder().resolve()):
             raise ValueError(f"{self.path} lies in the pipeline. Put the output elsewhere.")
-        own = [self.path / name for name in (*WRITTEN, self.errors.name)]
+        own = [self.path / name for name in EXTRACTED]
         for path in job.source.paths:
             if path.resolve() in (place, *map(Path.resolve, own)):
                 raise ValueError(
                     f"Writing to {self.path} would change the input, {path}. Give another folder."
                 )
         job.source.check()
+        # Without a cache, files of these names are the user's own.
         for path in () if overwrite or (self.path / CACHE).exists() else own:
             if path.exists():
                 raise FileExistsError(
@@ -151,13 +151,14 @@ def _first_failure(cache: ResultCache) -> str:
     return "{place} failed: {reason}".format(**json.loads(first.line))
 
 
-def _describe(total: int, to_read: int, removed: int) -> str:
-    if to_read == total:
-        reading = f"Reading {counted(total, 'document')}."
-    elif to_read:
-        reading = f"Reading {to_read:,} of {total:,} documents. The others need no second reading."
+def _describe(plan: Plan, removed: int) -> str:
+    documents = counted(len(plan.wanted), "document")
+    if not plan.known:
+        reading = f"Reading {documents}."
+    elif plan.to_read:
+        reading = f"Reading {plan.to_read:,} of {documents}. The others are unchanged."
     else:
-        reading = f"Nothing is new or changed in {counted(total, 'document')}."
+        reading = f"Nothing is new or changed in {documents}."
     return reading + (f" Leaving out {removed:,} that the input no longer has." if removed else "")
 
 

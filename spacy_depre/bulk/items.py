@@ -23,13 +23,13 @@ class RunStopped(ValueError):
 class OutputLine(NamedTuple):
     """A line for the output or, if the document `failed`, for the error file.
 
-    A `warning` is about the whole run, and is shown once. `key` and `place` are the document's.
+    `warnings` are about the whole run, and are shown once. `key` and `place` are the document's.
     A failure `is_final` if it lies in the document, so that another attempt would be in vain.
     """
 
     line: str
     failed: bool = False
-    warning: str = ""
+    warnings: tuple[str, ...] = ()
     key: str = ""
     place: str = ""
     is_final: bool = False

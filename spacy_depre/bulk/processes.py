@@ -13,6 +13,7 @@ import threading
 from collections import deque
 from collections.abc import Generator
 from concurrent.futures import Future, ThreadPoolExecutor
+from importlib.metadata import entry_points
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from queue import SimpleQueue
@@ -94,7 +95,7 @@ class _WorkerProcess:
         if self._process is None and not (self._start() or self._start()):
             raise ChildProcessError(
                 "A worker died twice while it loaded the pipeline, perhaps for want of memory. "
-                "Run the command again with --resume and a lower --n-process."
+                "Go on with a lower --n-process."
             )
         return self._ask(batch)
 
@@ -140,7 +141,8 @@ def _context(job: Job) -> Any:
     if sys.platform != "linux" or job.gpu_id >= 0 or len(tempfile.gettempdir()) > MAX_SOCKET_FOLDER:
         return multiprocessing.get_context("spawn")
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__, "spacy_depre.pipeline.factories"])
+    plugins = {each.module for each in entry_points(group="spacy_factories")}
+    context.set_forkserver_preload([__name__, *sorted(plugins)])
     return context
 
 

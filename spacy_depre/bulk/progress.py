@@ -13,6 +13,8 @@ from .items import OutputLine
 # In a log, which has no bar, the first line comes after so many seconds, and then one a minute.
 FIRST_LINE_SECONDS = 10
 SECONDS_BETWEEN_LINES = 60
+# A component may word its warning anew for each document.
+MAX_WARNINGS = 50
 
 NO_MENTIONS = (
     "No document had a mention, so there was nothing to relate. Use a pipeline that finds "
@@ -38,6 +40,7 @@ class Progress:
         self._warned: set[str] = set()
         self._written = 0
         self._found = False
+        self._partly_read, self._partly_read_example = 0, ""
         self._after_first_batch: tuple[float, int] | None = None
 
     def start(self, done: int) -> None:
@@ -54,10 +57,12 @@ class Progress:
     def update(self, results: Sequence[OutputLine]) -> None:
         self._done += len(results)
         for result in results:
-            if result.warning and result.warning not in self._warned:
-                self._warned.add(result.warning)
-                with tqdm.external_write_mode(sys.stderr):
-                    self._warn(result.warning)
+            for message in result.warnings:
+                if message not in self._warned and len(self._warned) < MAX_WARNINGS:
+                    self._warned.add(message)
+                    with tqdm.external_write_mode(sys.stderr):
+                        self._warn(message)
+            self._note_unread(result)
             if not (result.failed or self._found):
                 record = json.loads(result.line)
                 self._written += 1
@@ -78,6 +83,21 @@ class Progress:
         """A resumed run has not seen every document, and so says nothing."""
         if self._written and not (self._found or self._skipped):
             self._warn(NO_MENTIONS)
+
+    def explain_unread_parts(self) -> None:
+        if self._partly_read:
+            self._warn(
+                f"Read only in part: {self._partly_read:,} × document, such as "
+                f"{self._partly_read_example}. Each has `unread` in its metadata."
+            )
+
+    def _note_unread(self, result: OutputLine) -> None:
+        """A converter names the scanned pages and the attachments that it passed over."""
+        if result.failed or '"unread": "' not in result.line:
+            return
+        if unread := json.loads(result.line).get("meta", {}).get("unread"):
+            self._partly_read += 1
+            self._partly_read_example = self._partly_read_example or f"{result.place} ({unread!r})"
 
     def _print_line(self, since: float, done_then: int) -> None:
         seconds = time.monotonic() - self._started

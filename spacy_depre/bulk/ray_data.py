@@ -55,9 +55,7 @@ def on_ray(
                     raise results
                 yield results
     except ray.exceptions.RayError as error:
-        raise ChildProcessError(
-            f"Ray gave up: {error}\nRemove the cause, then run the command again with --resume."
-        ) from error
+        raise ChildProcessError(f"Ray gave up: {error}\nRemove the cause, then go on.") from error
 
 
 class _Batches(ray.data.Datasource):

@@ -24,9 +24,13 @@ WRITTEN, FAILED, UNANSWERED = range(3)
 
 
 def local_engine(n_process: int) -> Engine:
-    if n_process == 1:
-        return in_this_process
-    return lambda job, skip: in_workers(job, skip, n_process)
+    def engine(job: Job, skip: int) -> Generator[list[OutputLine], None, None]:
+        # A PDF can crash the library that reads it, which must not take the run with it.
+        if n_process > 1 or job.source.may_hold_pdf():
+            return in_workers(job, skip, n_process)
+        return in_this_process(job, skip)
+
+    return engine
 
 
 def ray_engine(n_process: int, address: str | None) -> Engine:

@@ -64,9 +64,13 @@ def apply(
     source = DocumentSource(input_path, lines, text_column, id_column)
     job, journal = Job(model, source, batch_size, gpu_id, code, facts), Journal(output)
     with closing(Progress(source.count, warn)) as progress:
-        state = run(job, journal, engine, resume=resume, overwrite=overwrite, progress=progress)
+        try:
+            state = run(job, journal, engine, resume=resume, overwrite=overwrite, progress=progress)
+        except ChildProcessError as error:
+            raise ChildProcessError(f"{error} Add --resume to keep what is done.") from error
 
     progress.explain_empty_result()
+    progress.explain_unread_parts()
     for message in source.skipped():
         warn(message)
     typer.secho(f"✔ Documents in {output}: {state.output.lines:,}", fg="green")

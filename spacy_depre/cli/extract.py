@@ -29,7 +29,7 @@ NAME_WIDTH = 32
 FILES = {
     "facts.csv": "a row for each fact",
     "facts.html": "the facts in their sentences, for a browser",
-    "likely_aliases.csv": "names that may mean the same, to check and give as --aliases",
+    "likely_aliases.csv": "names that may mean the same, to check and save as aliases.csv",
     "results.jsonl": "every finding, for `export` and `render`",
 }
 
@@ -43,7 +43,11 @@ def extract(
     model: Annotated[str, Option("--model", "-m", help="A pipeline's folder or package name.")],
     aliases: Annotated[
         Path | None,
-        Option(exists=True, dir_okay=False, help="A table of the names that mean one entity."),
+        Option(
+            exists=True,
+            dir_okay=False,
+            help="A table of the names that mean one entity. By default, the folder's aliases.csv.",
+        ),
     ] = None,
     lines: Lines = False,
     text_column: TextColumn = None,
@@ -66,14 +70,17 @@ def extract(
     Run it again, and it reads only what is new or changed. The exit status is 3 if any failed.
     """
     from ..bulk.cache import Plan
-    from ..bulk.folder import ResultsFolder, counted, workers_that_pay
+    from ..bulk.folder import ALIASES, ResultsFolder, counted, workers_that_pay
     from ..bulk.job import Job
-    from ..bulk.processes import in_workers
-    from ..bulk.run import Engine, local_engine, ray_engine
+    from ..bulk.processes import in_this_process, in_workers
+    from ..bulk.run import Engine, ray_engine
     from ..facts.alias_table import AliasTable
     from ..inputs.documents import DocumentSource
     from ..render.fact_files import write_fact_files
 
+    if aliases is None and (folder / ALIASES).is_file():
+        aliases = folder / ALIASES
+        typer.echo(f"Using the names in {aliases}.", err=True)
     without = [path for path in (folder, Path(model), aliases) if path]
     source = DocumentSource(inputs, lines, text_column, id_column, without)
     job, output = Job(model, source, batch_size, gpu_id, code, facts=True), ResultsFolder(folder)
@@ -84,8 +91,8 @@ def extract(
         workers = n_process or workers_that_pay(job, plan)
         if ray or ray_address:
             return ray_engine(workers, ray_address)
-        # A PDF can crash the library that reads it, which must not take the run with it.
-        return partial(in_workers, n_process=workers) if plan.has_pdf else local_engine(workers)
+        is_apart = workers > 1 or plan.has_pdf
+        return partial(in_workers, n_process=workers) if is_apart else in_this_process
 
     with output.opened(job, overwrite=overwrite) as cache:
         outcome = output.update(job, cache, engine_for, partial(typer.echo, err=True), warn)

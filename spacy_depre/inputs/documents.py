@@ -15,7 +15,7 @@ from .file import InputFile
 from .json_values import json_values
 from .listing import Skip, SkippedFiles, as_paths, ignore, walk_files
 from .raw import Json, RawDocument, find_column, parse_object
-from .results import open_docbin
+from .results import CACHE, EXTRACTED, RESULTS, open_docbin
 from .sheets import WORKBOOKS, Sheet, find_header, read_sheets, row_fault
 
 MAX_RECORD_LENGTH = 50_000_000
@@ -27,6 +27,7 @@ WITH_COLUMNS = (*JSON_LINES, ".json", *SHEETS, ".parquet")
 SUFFIXES = frozenset({*TEXTS, *WITH_COLUMNS, ".spacy", *converters.SUFFIXES})
 
 OTHER_KIND = "file of another kind"
+OWN_OUTPUT = "file that `extract` wrote"
 
 
 class MissingColumn(ValueError):
@@ -93,8 +94,10 @@ class DocumentSource:
             # Spark marks a finished folder of tables with an empty file.
             if file.path.name == "_SUCCESS":
                 continue
+            if self._is_output(file):
+                skip(OWN_OUTPUT, file.name)
             # An archive comes as a file only if it is damaged.
-            if file.suffix in SUFFIXES or is_archive(file.name):
+            elif file.suffix in SUFFIXES or is_archive(file.name):
                 yield file
             else:
                 skip(OTHER_KIND, file.name)
@@ -115,6 +118,17 @@ class DocumentSource:
                 for _ in items if file.suffix in WORKBOOKS else islice(items, 1):
                     pass
         return skip.messages()
+
+    def may_hold_pdf(self) -> bool:
+        return any(file.suffix in (".pdf", ".eml", ".mbox") for file in self.files())
+
+    def _is_output(self, file: InputFile) -> bool:
+        """The results of `extract` count as documents only if they or their folder are named."""
+        path = file.on_disk
+        if path is None or path.name not in EXTRACTED or not path.with_name(CACHE).exists():
+            return False
+        named = {path, path.parent} if path.name == RESULTS else {path}
+        return named.isdisjoint(as_paths(self.paths))
 
     def _read(
         self, file: InputFile, missing: Callable[[MissingColumn], None]

@@ -20,8 +20,9 @@ from .listing import Paths, Skip, as_paths, walk_files
 if TYPE_CHECKING:
     from ..annotations.schema import Record
 
-# What `extract` calls the results in its folder.
-RESULTS = "results.jsonl"
+# What `extract` calls the results in its folder, and its record of what it has read.
+RESULTS, CACHE = "results.jsonl", ".extract.sqlite"
+EXTRACTED = (RESULTS, "results.errors.jsonl", "facts.csv", "facts.html", "likely_aliases.csv")
 
 RECORDS = (".jsonl", ".ndjson")
 # What `distill` adds to a record of its teacher's decisions.

@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+import warnings
 from itertools import pairwise
 from pathlib import Path
 
@@ -24,6 +25,8 @@ def link(doc):
     order, _, path = doc.text.partition(" ")
     if order == "RAISE":
         raise KeyError("told to")
+    if order == "WARN":
+        warnings.warn("A sentence was cut.", stacklevel=1)
     if order == "DIE_ONCE" and not Path(path).exists():
         Path(path).touch()
         order = "DIE"

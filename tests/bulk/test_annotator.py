@@ -3,11 +3,13 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import get_ident
 
 import numpy
+import pytest
 import spacy
 
 from spacy_depre.bulk import Annotator, annotator
 
 
+@pytest.mark.filterwarnings("ignore:.*no component that finds")
 def test_forgetting_words_changes_no_result_and_leaves_nothing_behind(parser, monkeypatch):
     monkeypatch.setattr(annotator, "KEPT_STRINGS", 0)
     annotate = Annotator("en_core_web_sm")

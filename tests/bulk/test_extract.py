@@ -5,14 +5,18 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from email.message import EmailMessage
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from spacy_depre.bulk import folder
 from spacy_depre.bulk.cache import Plan, ResultCache
 from spacy_depre.bulk.job import Job
+from spacy_depre.inputs import raw
 from spacy_depre.inputs.documents import DocumentSource
+from spacy_depre.inputs.results import CACHE
 
 CODE = Path(__file__).with_name("components.py")
 SOLD, SUED, MET = "Acme sold to Globex.", "Globex sued Acme.", "Acme met Globex."
@@ -84,7 +88,7 @@ def test_another_run_reads_only_what_is_new_or_changed(extract, server, tmp_path
     assert "Leaving out 1 " in extract()
     assert server.asked() == [MET, "Zero"]
     assert extract.facts() == {("Acme", "Globex"): "2"}
-    with closing(sqlite3.connect(extract.out / folder.CACHE)) as cache:
+    with closing(sqlite3.connect(extract.out / CACHE)) as cache:
         assert cache.execute("SELECT count(*) FROM results").fetchone() == (5,)
     updated, extract.out = extract.files(), tmp_path / "fresh"
     extract()
@@ -136,6 +140,43 @@ def test_an_alias_table_needs_no_reading(extract, server):
     assert "Not read" not in extract("--aliases", table)
     assert server.asked() == []
     assert set(extract.facts()) == {("Acme Holdings", "Globex"), ("Globex", "Acme Holdings")}
+    named = extract.files()
+    table.rename(extract.out / "aliases.csv")
+    assert "Using the names in" in extract()
+    assert extract.files()["facts.csv"] == named["facts.csv"]
+
+
+def test_a_slip_in_the_command_costs_no_reading(extract, server, tmp_path):
+    extract()
+    before, given = extract.files(), (extract.input, extract.model)
+    extract.input = tmp_path / "next week"
+    extract.input.mkdir()
+    extract.give({"c.txt": MET})
+    extract.change_model()
+    assert "Leaving out 2 " in extract()
+    extract.input, extract.model = given
+    assert "changed back" in extract()
+    assert (server.asked(), extract.files()) == ([], before)
+
+
+def test_an_earlier_output_among_the_documents_is_not_read_as_some(extract, tmp_path):
+    extract.out = extract.input / "out"
+    extract()
+    assert [file.id for file in DocumentSource([extract.input]).files()] == ["a.txt", "b.txt"]
+    assert [file.id for file in DocumentSource([extract.out]).files()] == ["results.jsonl"]
+
+
+def test_a_message_is_converted_once_and_what_it_leaves_unread_is_said(extract, tmp_path):
+    message = EmailMessage()
+    message["Subject"] = "Deal"
+    message.set_content(MET)
+    message.add_attachment(b"x", maintype="application", subtype="vnd.ms-excel", filename="a.xls")
+    (extract.input / "c.eml").write_bytes(message.as_bytes())
+    with patch.object(raw, "convert", wraps=raw.convert) as convert:
+        assert "Read only in part: 1 × document, such as c.eml" in extract()
+        extract()
+    assert convert.call_count == 1
+    assert extract.facts()["Acme", "Globex"] == "2"
 
 
 def test_the_users_own_files_stay(extract, server):
@@ -155,7 +196,7 @@ def test_the_users_own_files_stay(extract, server):
 
 def test_a_damaged_or_later_cache_is_named(extract):
     extract()
-    with closing(sqlite3.connect(path := extract.out / folder.CACHE)) as cache:
+    with closing(sqlite3.connect(path := extract.out / CACHE)) as cache:
         cache.execute("PRAGMA user_version = 2")
     assert "later release" in extract(status=1)
     path.write_text("junk " * 100)

@@ -25,6 +25,13 @@ def test_an_empty_result_has_a_reason(run, tmp_path):
     assert run("--overwrite").count("no component that finds relations") == 1
 
 
+def test_a_components_warning_is_said_once(run):
+    run.give(*[{"text": "WARN Acme"}] * 5)
+    assert run().count("⚠ A sentence was cut.") == 1
+    with pytest.warns(UserWarning, match="was cut"):
+        Annotator(run.model)({"text": ["WARN"]})
+
+
 @pytest.mark.parametrize("given", [[], ["Bo"]])
 def test_found_mentions_are_written_beside_given_ones(run, tmp_path, given):
     doc = spacy.blank("en")("Bo saw Acme and Globex")
