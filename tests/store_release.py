@@ -20,7 +20,6 @@ from spacy_depre.pipeline.ensemble import make_ensemble
 from spacy_depre.pipeline.factories import recipe
 
 FIRST = Path(__file__).parent / "stored" / "0.1.0"
-JOINT = {"@architectures": "spacy_depre.DBRNN.v2"}
 SCHEMA = {
     "relations": {
         "BUY": {
@@ -46,7 +45,7 @@ def depre(*arguments):
 def store_models(folder):
     found = {}
     for factory in FACTORIES:
-        nlp = pipeline(factory, model=JOINT if factory == "dbrnn_events" else {})
+        nlp = pipeline(factory)
         gold = corpus(nlp.vocab)
         fit(nlp, gold).to_disk(folder / factory)
         found[factory] = scores(predict(nlp, gold))

@@ -1,5 +1,8 @@
 """Tiny fictional Docs with supplied parses, and small components that learn them by heart."""
 
+from functools import cache
+
+import pytest
 import spacy
 from spacy.tokens import Doc, Span
 from spacy.training import Example
@@ -13,6 +16,9 @@ from spacy_depre.training.inputs import without_gold
 SENTENCE_FACTORIES = ["dpgcn_relex", "eawgcn_relex", "ceon_lstm_relex"]
 RELATION_FACTORIES = [*SENTENCE_FACTORIES, "mrgcn_relex"]
 FACTORIES = [*RELATION_FACTORIES, "dbrnn_events"]
+each_network = pytest.mark.parametrize("factory", FACTORIES)
+# For what all components inherit.
+one_network = pytest.mark.parametrize("factory", ["eawgcn_relex"])
 
 # Each text, with its facts: a label, the word that says so, and the numbers of the mentions.
 NEWS = [
@@ -119,6 +125,19 @@ def fit(nlp, docs, steps=300):
     examples = examples_of(docs)
     nlp.initialize(lambda: examples)
     train(nlp, examples, steps)
+    return nlp
+
+
+@cache
+def trained_pipeline(factory):
+    """A pipeline that knows the news by heart. Do not change it: all tests share it."""
+    nlp = pipeline(factory)
+    return fit(nlp, corpus(nlp.vocab))
+
+
+def with_settings(trained, factory, **settings):
+    nlp = pipeline(factory, **settings)
+    nlp.get_pipe(factory).from_bytes(trained.get_pipe(factory).to_bytes())
     return nlp
 
 

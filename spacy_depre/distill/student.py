@@ -200,7 +200,7 @@ class Student:
                 pipe: Any = blank.add_pipe(block["factory"], name, config=settings)
                 pipe.initialize(lambda: (Example(doc, doc) for doc in examples()))
                 labels[name] = pipe.label_data
-                if "splits" in (inventory := labels[name]["scheme"]):
+                if "splits" in (inventory := labels[name]["inventory"]):
                     # The targets keep all of a trigger's arguments in one event.
                     rules = self.teacher.event_rules
                     inventory["splits"] |= rules.get("splits", {})

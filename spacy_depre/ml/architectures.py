@@ -248,7 +248,7 @@ def build_dbrnn(
     role_weight: float,
     role_cost: float,
 ) -> Adapter:
-    """Decides the triggers first, and learns roles for gold triggers alone."""
+    """For stored pipelines. It decides the triggers first, and learns roles for gold ones."""
     return build_joint_dbrnn(**locals(), joint=False, scale_margins=False)
 
 

@@ -88,10 +88,10 @@ def _spans(
         [arrays.starts[mentions], np.minimum(arrays.ends[mentions], ends[owners])]
     )
     sentence_ends = arrays.sentence_edges[arrays.sentences_of(batch.words) + 1]
-    room = np.minimum(sentence_ends, ends[batch.segments]) - batch.words
-    firsts, extra = np.nonzero(np.arange(max_length) < room[:, None])
+    words_left = np.minimum(sentence_ends, ends[batch.segments]) - batch.words
+    firsts, extra = np.nonzero(np.arange(max_length) < words_left[:, None])
     spans = np.concatenate(
         [marked + batch.shifts[owners, None], np.column_stack([firsts, firsts + extra + 1])]
     )
-    _, distinct = np.unique(spans[:, 0] * (len(room) + 1) + spans[:, 1], return_index=True)
+    _, distinct = np.unique(spans[:, 0] * (len(words_left) + 1) + spans[:, 1], return_index=True)
     return spans[distinct], np.append(mentions, np.full(len(firsts), -1))[distinct]

@@ -25,12 +25,9 @@ from ..nn.losses import deferred_backward
 from .instances import GoldDoc, InstanceCache, gold_doc, vector_rows
 from .mentions import TypeWatch, likeliest_mentions, mention_scores
 from .probabilities import Candidates, named_labels
-from .saved_files import check_saved_files
+from .saved_files import check_saved_files, current_cfg
 from .thresholds import Threshold, check_threshold
 
-# Components of version 1 were trained on tokens of white space, and go on reading them.
-# Version 3 added details, anaphors and phrases to the inventories.
-FORMAT_VERSION = 3
 WORDS_PER_BATCH = 20_000
 
 TrainingInstance = TypeVar("TrainingInstance")
@@ -55,13 +52,13 @@ class NetworkPipe(TrainablePipe, Generic[TrainingInstance]):
         self.vocab, self.model, self.name, self.scorer = vocab, model, name, scorer
         self.spans_key = spans_key
         self._warned: set[str] = set()
-        self.cfg: dict[str, Any] = {"version": FORMAT_VERSION, "symbols": {}, "scheme": {}}
+        self.cfg: dict[str, Any] = {}
         self._added: list[str] = []
         self._restore()
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(self.cfg["scheme"].get("labels", self._added))
+        return tuple(self.cfg["inventory"].get("labels", self._added))
 
     @property
     def label_data(self) -> dict[str, Any]:
@@ -88,8 +85,7 @@ class NetworkPipe(TrainablePipe, Generic[TrainingInstance]):
     ) -> None:
         """Learn the labels, types and tags from the examples, and make a new network."""
         validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
-        known = labels if isinstance(labels, dict) else {"symbols": {}, "scheme": {}}
-        self.cfg = {"version": FORMAT_VERSION, **known}
+        self.cfg = dict(labels) if isinstance(labels, dict) else {}
         self._added += labels if isinstance(labels, list) else []
         self._restore()
         self._collect_labels(get_examples())
@@ -150,11 +146,7 @@ class NetworkPipe(TrainablePipe, Generic[TrainingInstance]):
 
     def _restore(self) -> None:
         """Rebuild all that follows from `cfg`."""
-        if self.cfg["version"] > FORMAT_VERSION:
-            raise ValueError(
-                f"{self.name} was saved in format version {self.cfg['version']}, and this release "
-                f"reads up to {FORMAT_VERSION}. Upgrade spacy_depre."
-            )
+        self.cfg = current_cfg(self.cfg, self.name)
         self.symbols = Symbols(**self.cfg["symbols"])
         self._instances: InstanceCache[TrainingInstance] = InstanceCache(self.spans_key)
 
@@ -175,7 +167,7 @@ class NetworkPipe(TrainablePipe, Generic[TrainingInstance]):
         symbols = self.symbols.extended(
             (strings[key] for key in tags if key), (strings[key] for key in arcs if key), types
         )
-        self.cfg.update(scheme=inventory, symbols=asdict(symbols))
+        self.cfg.update(inventory=inventory, symbols=asdict(symbols))
         self._restore()
 
     def _make_instance(self, example: Example) -> TrainingInstance:
@@ -259,7 +251,7 @@ class ExtractionPipe(NetworkPipe[TrainingInstance]):
     def _restore(self) -> None:
         super()._restore()
         self._types: TypeWatch | None = None
-        if self.cfg["scheme"] and (unknown := {*self.type_map.values()} - {*self.symbols.types}):
+        if self.cfg["inventory"] and (unknown := {*self.type_map.values()} - {*self.symbols.types}):
             raise ValueError(
                 f"{self.name}: `type_map` leads to {sorted(unknown)}, but the types that were "
                 f"learned are {self.symbols.types}. Map the NER's types to those."
@@ -292,7 +284,7 @@ class ExtractionPipe(NetworkPipe[TrainingInstance]):
             self.symbols,
             tree,
             type_map=self.type_map,
-            keep_whitespace=self.cfg["version"] == 1,
+            keep_whitespace=self.cfg["reads_whitespace"],
         )
 
     def _mentions(self, doc: Doc) -> list[Span]:
@@ -347,6 +339,12 @@ def named_words(arrays: DocArrays, candidates: Candidates, labels: Sequence[str]
     table = np.array(asked, dtype=np.int64).reshape(-1, 3)
     table[:, :2] = arrays.to_words(table[:, :2])
     return table[table[:, 0] < table[:, 1]]
+
+
+def likely_attrs(values: Sequence[Sequence[Any]], probs: Sequence[float]) -> dict[str, Any]:
+    """The likeliest of each attribute's `values`, if it is more likely than not."""
+    order = sorted(range(len(probs)), key=probs.__getitem__)
+    return {values[i][0]: values[i][1] for i in order if probs[i] > 0.5}
 
 
 def batches(docs: Iterable[Doc], size: int) -> Iterator[list[Doc]]:

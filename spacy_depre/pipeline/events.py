@@ -30,8 +30,7 @@ from ..ml.events import (
 )
 from ..ml.segments import SegmentBatch
 from ..nn.losses import cross_entropy
-from .attrs import likely_attrs
-from .base import ExtractionPipe, named_words
+from .base import ExtractionPipe, likely_attrs, named_words
 from .entities import distinct_mentions
 from .event_decoding import Filler, Trigger, decode_events, fill_open_roles
 from .event_inventory import EventInventory, EventStatistics, confident_events
@@ -167,7 +166,7 @@ class EventPipe(ExtractionPipe[GoldEvents]):
     @property
     def needs_mentions(self) -> bool:
         """A component that was trained without mentions proposes its own spans."""
-        return bool(self.symbols.types) or not self.cfg["scheme"]
+        return bool(self.symbols.types) or not self.cfg["inventory"]
 
     @property
     def learned_attrs(self) -> set[str]:
@@ -253,7 +252,7 @@ class EventPipe(ExtractionPipe[GoldEvents]):
 
     def _restore(self) -> None:
         super()._restore()
-        self.inventory = EventInventory(**self.cfg["scheme"])
+        self.inventory = EventInventory(**self.cfg["inventory"])
         self.roles = self.inventory.role_table(self.symbols.type_ids)
         if self.inventory.labels:
             label_thresholds(self.threshold, self.labels, self.name)

@@ -40,7 +40,6 @@ def recipe(factory: str) -> Config:
     """A factory's defaults under [component], and under [schedule] how `init-config` trains it.
 
     [behind_finder], [without_parse] and [on_transformer] change the defaults for such pipelines.
-    [latest_model] changes the model in every new config, while `add_pipe` keeps the released one.
     """
     return Config().from_disk(Path(__file__).parent / "recipes" / f"{factory}.cfg")
 
@@ -61,7 +60,7 @@ def make_event_scorer() -> Scorer:
 
 @registry.scorers("spacy_depre.mention_scorer.v1")
 def make_mention_scorer() -> Scorer:
-    from ..scoring.finder import score_finder
+    from ..scoring.mentions import score_finder
 
     return score_finder
 

@@ -25,7 +25,7 @@ from ..nn.losses import cross_entropy, probabilities
 from .base import NetworkPipe, named_words
 from .instances import GoldDoc, parsed_doc, project
 from .mention_inventory import MentionInventory, TypedSpan, likeliest_types
-from .mention_storage import given_mentions, write_mentions
+from .mentions import given_mentions, write_mentions
 from .probabilities import FLOOR, Candidates, Probabilities, check_candidates, named_labels
 from .thresholds import check_threshold
 
@@ -152,7 +152,7 @@ class MentionFinder(NetworkPipe[GoldMentions]):
 
     def _restore(self) -> None:
         super()._restore()
-        self.inventory = MentionInventory(**self.cfg["scheme"])
+        self.inventory = MentionInventory(**self.cfg["inventory"])
 
     def _gold_doc(self, example: Example) -> GoldDoc:
         doc, reference = parsed_doc(example), example.reference

@@ -20,8 +20,7 @@ from ..graph.ragged import Bools, Floats, Ints, shifted, start_indices
 from ..ml.adapter import Encoded
 from ..ml.doc_arrays import DocArrays
 from ..nn.losses import cross_entropy, probabilities
-from .attrs import likely_attrs
-from .base import ExtractionPipe
+from .base import ExtractionPipe, likely_attrs
 from .entities import Entities, gold_relations, judged_labels
 from .instances import GoldDoc
 from .probabilities import FLOOR, Candidate, Candidates, Probabilities, check_candidates
@@ -177,7 +176,7 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
 
     def _restore(self) -> None:
         super()._restore()
-        learned = RelationInventory(**self.cfg["scheme"])
+        learned = RelationInventory(**self.cfg["inventory"])
         symmetric = sorted({*learned.symmetric, *self._stated_symmetric})
         self.inventory = replace(learned, symmetric=symmetric)
         if learned.labels:
@@ -227,7 +226,7 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
             gold = {each.label for each in stored if not soft or each.score >= CONFIDENT}
             stranded += bool(gold) and not relations
             labels |= gold
-        learned = RelationInventory(**self.cfg["scheme"])
+        learned = RelationInventory(**self.cfg["inventory"])
         inventory = learned.extended(docs, labels, self._stated_symmetric)
         if stranded and not inventory.signatures:
             where = "doc.ents" if self.spans_key is None else f"doc.spans[{self.spans_key!r}]"

@@ -192,7 +192,6 @@ def _from_recipe(factory: str, choices: Choices, transformer: Transformer | None
     """The defaults, changed as the recipe's own sections say for these choices."""
     sections = recipe(factory)
     block = Config({"factory": factory, **sections["component"]})
-    block["model"] |= sections.get("latest_model", {})
     if not choices.keep_parser:
         block = block.merge(sections.get("without_parse", {}))
     if transformer and not choices.freeze_transformer:

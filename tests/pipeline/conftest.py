@@ -1,19 +1,19 @@
 import pickle
 
 import pytest
-from synthetic import FACTORIES, corpus, fit, pipeline
+from synthetic import corpus, trained_pipeline
 
 
-@pytest.fixture(scope="session", params=FACTORIES)
+@pytest.fixture(params=["eawgcn_relex", "mrgcn_relex", "dbrnn_events"])
 def factory(request):
+    """One for each class of component. A test of what networks do is marked `each_network`."""
     return request.param
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def trained(factory):
-    """A pipeline that knows the news by heart. Do not change it: all tests share it."""
-    nlp = pipeline(factory)
-    return fit(nlp, corpus(nlp.vocab))
+    """Do not change it: all tests share it."""
+    return trained_pipeline(factory)
 
 
 @pytest.fixture

@@ -1,9 +1,18 @@
 """The texts are fictional."""
 
-import pytest
 from spacy.tokens import Span
 from spacy.training import Example
-from synthetic import answers, blank_copy, make_doc, phrase, pipeline, relations, scores, train
+from synthetic import (
+    answers,
+    blank_copy,
+    make_doc,
+    one_network,
+    phrase,
+    pipeline,
+    relations,
+    scores,
+    train,
+)
 
 from spacy_depre import Argument, Event, Relation, get_relations
 from spacy_depre.annotations.anaphors import Anaphor, set_anaphors
@@ -79,7 +88,7 @@ def pairs(nlp, doc):
     return {tuple(span.text for span in sorted(each.args)) for each in found.relations}
 
 
-@pytest.mark.parametrize("factory", ["eawgcn_relex"], indirect=True)
+@one_network
 def test_an_anaphor_is_not_paired_with_its_own_entity(trained):
     doc = unannotated(trained.vocab, "Acme_Labs/ORG rose . Acme/ORG said it bought Orbit/ORG")
     full, short, _ = doc.ents
@@ -89,7 +98,7 @@ def test_an_anaphor_is_not_paired_with_its_own_entity(trained):
     assert pairs(trained, doc) == {("Acme", "Orbit"), ("it", "Orbit")}
 
 
-@pytest.mark.parametrize("factory", ["eawgcn_relex"], indirect=True)
+@one_network
 def test_a_title_s_employer_goes_with_the_next_name_alone(trained):
     doc = unannotated(trained.vocab, "Acme/ORG rose . Bob/PER met chairman Ann/PER and Cy/PER")
     set_anaphors(doc, [Anaphor(typed(doc, "chairman", "ORG"), "employer", doc.ents[0])])

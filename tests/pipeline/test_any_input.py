@@ -7,16 +7,20 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, Span
-from synthetic import NEWS, annotate, answers, blank_copy, make_doc, pipeline, predict, scores
+from synthetic import (
+    NEWS,
+    annotate,
+    answers,
+    blank_copy,
+    make_doc,
+    one_network,
+    predict,
+    scores,
+    with_settings,
+)
 
 from spacy_depre.ml.embed_once import embed_once
 from spacy_depre.pipeline.config_names import from_config, to_config
-
-
-def with_settings(trained, factory, **settings):
-    nlp = pipeline(factory, **settings)
-    nlp.get_pipe(factory).from_bytes(trained.get_pipe(factory).to_bytes())
-    return nlp
 
 
 def with_line_breaks(doc):
@@ -45,6 +49,7 @@ def test_the_ceiling_is_whole_across_white_space(factory, trained, gold):
     assert answers(factory, [doc], factory) == answers(factory, [trained(copy)])
 
 
+@one_network
 def test_a_flood_of_spans_keeps_the_likeliest_and_says_so_once(factory, trained):
     nlp = with_settings(trained, factory, spans_key="sc", threshold=0.0)
     doc = make_doc(nlp.vocab, "Zenith bought Acme" + " and" * 36)
@@ -58,9 +63,8 @@ def test_a_flood_of_spans_keeps_the_likeliest_and_says_so_once(factory, trained)
     assert len(kept) == 40 and kept[0].text == "Zenith bought Acme"
 
 
+@pytest.mark.parametrize("factory", ["eawgcn_relex", "mrgcn_relex"])
 def test_a_table_keeps_its_nearest_pairs(factory, trained):
-    if factory == "dbrnn_events":
-        pytest.skip("Events have no pairs of mentions.")
     nlp = with_settings(trained, factory, max_candidates=100)
     table = make_doc(nlp.vocab, " ; ".join(f"Firm{n}/ORG" for n in range(40)))
     with pytest.warns(UserWarning, match="scores only the nearest"):

@@ -2,6 +2,7 @@
 
 import pickle
 from dataclasses import replace
+from functools import cache
 
 import pytest
 import spacy
@@ -53,13 +54,20 @@ def details_of(docs):
     ]
 
 
-@pytest.fixture(scope="module", params=SENTENCE_FACTORIES)
-def dealer(request):
-    nlp = pipeline(request.param)
+@cache
+def trained_on_deals(factory):
+    nlp = pipeline(factory)
     return fit(nlp, deals(nlp.vocab))
 
 
-def test_details_are_learned_and_saved(dealer, tmp_path):
+@pytest.fixture
+def dealer():
+    return trained_on_deals("eawgcn_relex")
+
+
+@pytest.mark.parametrize("factory", SENTENCE_FACTORIES)
+def test_details_are_learned_and_saved(factory, tmp_path):
+    dealer = trained_on_deals(factory)
     gold = deals(dealer.vocab)
     dealer.to_disk(tmp_path)
     for nlp in (dealer, spacy.load(tmp_path)):

@@ -2,6 +2,7 @@
 
 import pytest
 from spacy.tokens import Span
+from spacy.vocab import Vocab
 from synthetic import corpus, examples_of, fit, make_doc, phrase, pipeline, predict, relations
 
 from spacy_depre import Relation
@@ -28,12 +29,12 @@ def linked(doc):
 
 def test_mentions_group_by_id_or_else_by_type_and_text():
     text = "Zol/DRUG/D1 zolium/DRUG/D1 Zol/DRUG/D2 Red_Pox/ILL redpox/ILL redpox/DRUG"
-    doc = make_doc(pipeline(NAME).vocab, text)
+    doc = make_doc(Vocab(), text)
     assert groups(doc) == [["Zol", "zolium"], ["Zol"], ["Red Pox", "redpox"], ["redpox"]]
 
 
 def test_clusters_join_entities():
-    doc = make_doc(pipeline(NAME).vocab, "Ann/PER Lee/PER she/PER Bob/PER Ann/PER it")
+    doc = make_doc(Vocab(), "Ann/PER Lee/PER she/PER Bob/PER Ann/PER it")
     ann, lee, she, bob, _ = doc.ents
     doc.spans.update(coref_1=[ann, lee], coref_2=[she, lee, phrase(doc, "it")], other=[ann, bob])
     assert groups(doc, clusters_prefix="coref") == [["Ann", "Lee", "she", "Ann"], ["Bob"]]

@@ -1,6 +1,7 @@
 """The shapes of events that real corpora have."""
 
 import pytest
+from spacy.vocab import Vocab
 from synthetic import events, examples_of, fit, make_doc, phrase, pipeline, predict, train
 
 from spacy_depre import Argument, Event
@@ -8,7 +9,6 @@ from spacy_depre.pipeline.event_decoding import MAX_EVENTS, Filler, Trigger, dec
 from spacy_depre.pipeline.event_inventory import EventInventory
 
 NAME = "dbrnn_events"
-JOINT = "spacy_depre.DBRNN.v2"
 
 
 def event(doc, label, trigger, attrs=None, **roles):
@@ -70,13 +70,13 @@ def ceiling(nlp, docs):
     return [events(doc, NAME) for doc in copies]
 
 
-@pytest.fixture(scope="module", params=["spacy_depre.DBRNN.v1", JOINT])
+@pytest.fixture(scope="module", params=[True, False], ids=["joint", "triggers first"])
 def biologist(request):
-    nlp = pipeline(NAME, model={"@architectures": request.param})
+    nlp = pipeline(NAME, model={"joint": request.param})
     return fit(nlp, biology(nlp.vocab).values())
 
 
-@pytest.mark.parametrize("shape", biology(pipeline(NAME).vocab))
+@pytest.mark.parametrize("shape", biology(Vocab()))
 def test_each_shape_is_learned(biologist, shape):
     gold = biology(biologist.vocab)[shape]
     [found] = predict(biologist, [gold])
@@ -156,7 +156,7 @@ def test_scaling_a_margin_changes_the_probabilities_and_not_the_loss():
     """The role's score is just past its margin, where the loss is content to leave it."""
     found = {}
     for scaled in (False, True):
-        model = {"@architectures": JOINT, "joint": False, "loss": "max_margin"}
+        model = {"joint": False, "loss": "max_margin"}
         nlp = pipeline(NAME, model=model | {"scale_margins": scaled})
         doc = make_doc(nlp.vocab, "death Abc/GENE")
         event(doc, "Die", "death", Theme="Abc")
@@ -176,7 +176,7 @@ def test_scaling_a_margin_changes_the_probabilities_and_not_the_loss():
 @pytest.mark.parametrize(("alone", "with_arguments", "count"), [(-1.5, 6.0, 3), (1.5, -6.0, 0)])
 def test_arguments_can_overturn_a_trigger(alone, with_arguments, count):
     """Each of the three tokens is a trigger with the logit `alone`, and none continues another."""
-    nlp = pipeline(NAME, model={"@architectures": JOINT})
+    nlp = pipeline(NAME)
     doc = make_doc(nlp.vocab, "then death")
     event(doc, "Die", "death")
     network = fit(nlp, [doc], steps=0).get_pipe(NAME).model.predict([doc]).network
@@ -188,7 +188,7 @@ def test_arguments_can_overturn_a_trigger(alone, with_arguments, count):
 
 
 def test_a_joint_model_learns_new_roles():
-    nlp = pipeline(NAME, model={"@architectures": JOINT})
+    nlp = pipeline(NAME)
     docs = list(biology(nlp.vocab).values())
     fit(nlp, docs[:1], steps=0).get_pipe(NAME).extend(examples_of(docs))
     assert nlp.get_pipe(NAME).inventory.roles == ["Theme", "Cause"]
@@ -196,7 +196,7 @@ def test_a_joint_model_learns_new_roles():
 
 
 def test_the_weakest_link_of_a_cycle_is_left_out():
-    doc = make_doc(pipeline(NAME).vocab, "a b c")
+    doc = make_doc(Vocab(), "a b c")
     a, b, c = triggers = [Trigger(i, i + 1, "Raise", 0.9, {}) for i in range(3)]
     for outer, inner, score in ((a, b, 0.9), (b, c, 0.5), (c, a, 0.7)):
         outer.fillers.append(Filler("Theme", score, None, inner))
@@ -210,7 +210,7 @@ def test_the_weakest_link_of_a_cycle_is_left_out():
 
 @pytest.mark.parametrize(("count", "expected"), [(MAX_EVENTS, MAX_EVENTS), (MAX_EVENTS + 1, 1)])
 def test_splitting_stops_at_a_limit(count, expected):
-    doc = make_doc(pipeline(NAME).vocab, "made" + " Abc/GENE" * count)
+    doc = make_doc(Vocab(), "made" + " Abc/GENE" * count)
     fillers = [Filler("Theme", 0.9, span, None) for span in doc.ents]
     inventory = EventInventory(splits={"Express": ["Theme"]})
     found = decode_events(doc, [Trigger(0, 1, "Express", 0.9, {}, fillers)], inventory, NAME)

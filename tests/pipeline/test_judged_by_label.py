@@ -2,7 +2,17 @@
 
 import pytest
 from spacy.training import Example
-from synthetic import annotate, answers, blank_copy, examples_of, fit, make_doc, pipeline, predict
+from synthetic import (
+    annotate,
+    answers,
+    blank_copy,
+    each_network,
+    examples_of,
+    fit,
+    make_doc,
+    pipeline,
+    predict,
+)
 
 from spacy_depre import add_judged, set_judged
 
@@ -26,7 +36,7 @@ def test_rejecting_one_label_denies_no_other(factory):
     assert found == answers(factory, [accepted])
 
 
-@pytest.mark.parametrize("factory", ["dpgcn_relex", "mrgcn_relex"], indirect=True)
+@pytest.mark.parametrize("factory", ["dpgcn_relex", "mrgcn_relex"])
 def test_a_pair_keeps_the_labels_that_were_accepted_one_by_one(factory):
     nlp = pipeline(factory)
     docs = [annotate(make_doc(nlp.vocab, TEXT), [fact]) for fact in (FOUND, WORK)]
@@ -36,6 +46,7 @@ def test_a_pair_keeps_the_labels_that_were_accepted_one_by_one(factory):
     assert [label for label, *_ in found] == ["FOUND", "WORK"]
 
 
+@each_network
 def test_text_outside_the_passages_has_no_loss(factory, nlp):
     doc = make_doc(nlp.vocab, "It rained . Ann/PER founded Acme_Labs/ORG")
     assert nlp.update(examples_of([doc]), sgd=False)[factory] > 0.1
@@ -55,7 +66,7 @@ def test_a_finding_is_wrong_only_for_a_label_that_was_judged(factory, trained):
     assert scorer([Example(doc, gold)])[key] == 0.5
 
 
-@pytest.mark.parametrize("factory", ["dpgcn_relex"], indirect=True)
+@pytest.mark.parametrize("factory", ["dpgcn_relex"])
 def test_accuracy_on_a_judged_tuple_looks_at_its_own_labels(factory, trained):
     gold = annotate(make_doc(trained.vocab, TEXT), [WORK])
     set_judged(gold, [gold.ents], labels=["FOUND"])

@@ -2,6 +2,7 @@ import pickle
 
 import pytest
 import spacy
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, Span
@@ -60,6 +61,14 @@ def test_it_works_without_a_parse_and_across_line_breaks(finder):
     doc = finder("Ann \n founded  Acme\nLabs.")
     assert spans(doc) == [("Acme\nLabs", "ORG"), ("Ann", "PER")]
     assert [spans(doc) for doc in finder.pipe(["", " \n"])] == [[], []]
+
+
+def test_no_tensor_is_made_on_the_default_device(finder):
+    nlp = pickle.loads(pickle.dumps(finder))
+    gold = corpus(nlp.vocab)[0]
+    with torch.device("meta"):
+        assert spans(nlp(bare(gold))) == spans(gold)
+        assert nlp.update([Example(bare(gold), gold)], drop=0.1)[NAME] > 0
 
 
 def test_it_keeps_the_callers_mentions_and_replaces_its_own(finder):

@@ -12,12 +12,15 @@ from synthetic import (
     answers,
     blank_copy,
     corpus,
+    each_network,
     examples_of,
     make_doc,
+    one_network,
     pipeline,
     predict,
     scores,
     small,
+    with_settings,
 )
 
 from spacy_depre import get_events, get_relations
@@ -28,12 +31,7 @@ def assert_same(factory, found, expected):
     assert scores(found) == pytest.approx(scores(expected), abs=1e-4)
 
 
-def with_settings(trained, factory, **settings):
-    nlp = pipeline(factory, **settings)
-    nlp.get_pipe(factory).from_bytes(trained.get_pipe(factory).to_bytes())
-    return nlp
-
-
+@each_network
 def test_it_learns_a_small_corpus_by_heart(factory, trained, gold):
     assert answers(factory, predict(trained, gold), source=factory) == answers(factory, gold)
     assert trained.get_pipe(factory).labels == ("BUY", "FOUND")
@@ -54,6 +52,7 @@ def test_a_saved_pipeline_gives_the_same_results(factory, trained, gold, way, tm
 
 
 @pytest.mark.parametrize("name", ["cfg", "model"])
+@one_network
 def test_a_damaged_file_is_named(factory, trained, name, tmp_path):
     trained.to_disk(tmp_path)
     path = tmp_path / factory / name
@@ -67,11 +66,13 @@ def test_a_damaged_file_is_named(factory, trained, name, tmp_path):
         spacy.load(tmp_path)
 
 
+@one_network
 def test_weights_of_other_sizes_are_refused(factory, trained):
     with pytest.raises(ValueError, match="do not fit the config"):
         with_settings(trained, factory, model={"width": 8})
 
 
+@one_network
 def test_a_later_format_is_refused(factory, nlp):
     nlp.get_pipe(factory).cfg["version"] += 1
     with pytest.raises(ValueError, match="Upgrade spacy_depre"):
@@ -85,6 +86,7 @@ def test_an_untrained_component_says_so(factory, tmp_path):
         predict(nlp, corpus(nlp.vocab))
 
 
+@each_network
 def test_only_ceon_lstm_does_without_a_parse(factory, trained, gold):
     def unparsed(doc, sentences):
         starts = [token.is_sent_start for token in doc] if sentences else None
@@ -128,6 +130,7 @@ def test_a_mention_of_an_unseen_type_is_no_argument(factory, trained):
     assert "Ann" not in str(found)
 
 
+@each_network
 def test_results_depend_on_neither_batch_mates_nor_padding(factory, trained):
     nlp = with_settings(trained, factory, threshold=0.0001)
     texts = ["", *(text for text, _ in NEWS), "", "Zenith/ORG bought" + " more" * 40 + " Acme/ORG"]
@@ -192,6 +195,7 @@ def test_max_distance_counts_the_tokens_between(factory, trained):
         assert ("Orbit" in str(found)) == (max_distance == gap)
 
 
+@each_network
 def test_a_sentence_of_thousands_of_tokens_is_read_in_parts(factory, trained):
     nlp = with_settings(trained, factory, threshold=0.0, max_distance=5)
     table = make_doc(nlp.vocab, ("Zenith/ORG bought Acme/ORG" + " ;" * 97 + " ") * 30)
@@ -206,6 +210,7 @@ def test_a_sentence_of_thousands_of_tokens_is_read_in_parts(factory, trained):
     assert min(starts) < 100 and max(starts) > 2700
 
 
+@one_network
 def test_forked_workers_give_the_same_results_when_torch_has_two_threads(factory, trained, gold):
     torch.set_num_threads(2)
     try:
@@ -219,7 +224,9 @@ def test_forked_workers_give_the_same_results_when_torch_has_two_threads(factory
     assert_same(factory, found, predict(trained, gold))
 
 
+@each_network
 def test_no_tensor_is_made_on_the_default_device(factory, nlp):
+    """On a GPU, the default device is not the network's. Here it is one that holds no values."""
     gold = corpus(nlp.vocab)
     with torch.device("meta"):
         found = predict(nlp, gold)

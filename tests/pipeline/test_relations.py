@@ -128,7 +128,7 @@ def test_settings_that_do_not_fit_the_data_are_refused(kind, settings, message):
         learned(kind, NEWS, **settings)
 
 
-@pytest.mark.parametrize("factory", RELATION_FACTORIES, indirect=True)
+@pytest.mark.parametrize("factory", RELATION_FACTORIES)
 def test_evidence_lies_in_the_relations_own_sentence(trained, gold):
     [relation] = predict(trained, gold)[-1]._.relations
     assert relation.evidence
@@ -136,13 +136,13 @@ def test_evidence_lies_in_the_relations_own_sentence(trained, gold):
     assert [span.label_ for span in relation.args] == ["PER", "ORG"]
 
 
-@pytest.mark.parametrize("factory", SENTENCE_FACTORIES, indirect=True)
+@pytest.mark.parametrize("factory", SENTENCE_FACTORIES)
 def test_sentence_models_pair_mentions_within_a_sentence(trained):
     doc = make_doc(trained.vocab, "Bob/PER slept . Ann/PER founded Acme/ORG . Orbit/ORG fell")
     assert offered(trained, doc) == {("FOUND", "Ann", "Acme")}
 
 
-@pytest.mark.parametrize("factory", ["ceon_lstm_relex"], indirect=True)
+@pytest.mark.parametrize("factory", ["ceon_lstm_relex"])
 def test_auxiliary_losses_are_logged(factory, nlp):
     losses = nlp.update(examples_of(corpus(nlp.vocab)))
     assert losses[f"{factory}_importance"] > 0

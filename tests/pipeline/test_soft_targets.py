@@ -2,7 +2,7 @@
 
 import pytest
 from spacy.tokens import Doc
-from synthetic import NEWS, RELATION_FACTORIES, corpus, examples_of, fit, pipeline, predict
+from synthetic import NEWS, corpus, examples_of, fit, pipeline, predict
 from thinc.api import Adam
 
 from spacy_depre import Argument, Event, Relation
@@ -44,7 +44,7 @@ def test_sentences_keep_scores_attrs_and_the_mark():
     assert [(r.score, dict(r.attrs)) for r in second._.relations] == [(0.3, {"a": 1})]
 
 
-@pytest.mark.parametrize("name", RELATION_FACTORIES)
+@pytest.mark.parametrize("name", ["eawgcn_relex", "mrgcn_relex"])
 def test_relations_learn_the_attrs_that_have_few_values(name):
     nlp = pipeline(name)
     docs = corpus(

@@ -10,9 +10,11 @@ from synthetic import (
     annotate,
     answers,
     corpus,
+    each_network,
     examples_of,
     fit,
     make_doc,
+    one_network,
     pipeline,
     predict,
     scores,
@@ -29,6 +31,7 @@ def weights(nlp, factory):
     return {name: weight.detach().clone() for name, weight in network.named_parameters()}
 
 
+@each_network
 def test_it_needs_no_config_and_every_weight_learns(factory):
     fix_random_seed(0)
     nlp = spacy.blank("en")
@@ -45,6 +48,7 @@ def test_it_needs_no_config_and_every_weight_learns(factory):
     assert not np.allclose(encoder.predict([examples[0].predicted])[0], embedded)
 
 
+@one_network
 def test_a_component_given_no_optimizer_only_gathers_gradients(factory, nlp):
     pipe, before = nlp.get_pipe(factory), weights(nlp, factory)
     pipe.update(examples_of(corpus(nlp.vocab)), sgd=False)
@@ -59,6 +63,7 @@ def test_data_without_answers_is_refused(factory):
         fit(nlp, corpus(nlp.vocab, [NEWS[1]]))
 
 
+@one_network
 def test_updating_before_initializing_is_refused(factory):
     nlp = pipeline(factory)
     with pytest.raises(ValueError, match="nlp.initialize"):
@@ -79,6 +84,7 @@ def test_batches_with_empty_docs_or_no_candidates_do_no_harm(factory, nlp, texts
     assert answers(factory, predict(nlp, gold)) == answers(factory, gold)
 
 
+@one_network
 def test_a_changed_example_is_read_again(factory, nlp):
     [example] = examples_of(corpus(nlp.vocab, NEWS[:1]))
     before = nlp.update([example], sgd=False)[factory]
@@ -96,6 +102,7 @@ def test_spans_key_reads_overlapping_mentions(factory):
     assert found == answers(factory, [doc])
 
 
+@one_network
 def test_a_listener_trains_the_shared_encoder(factory):
     fix_random_seed(0)
     nlp, config = spacy.blank("xx"), small(factory)
@@ -119,6 +126,7 @@ def test_a_listener_trains_the_shared_encoder(factory):
     assert answers(factory, predict(nlp, gold)) == answers(factory, gold)
 
 
+@one_network
 def test_examples_may_have_other_tokens_than_their_reference(factory):
     nlp = pipeline(factory)
     gold = corpus(nlp.vocab)
@@ -164,6 +172,7 @@ def test_add_label_keeps_the_old_predictions(factory, nlp):
     assert answers(factory, predict(nlp, gold)) == answers(factory, gold)
 
 
+@each_network
 def test_extend_keeps_the_old_predictions_and_learns_the_new_data(factory, nlp):
     old, new = corpus(nlp.vocab), corpus(nlp.vocab, HIRING, tag="NEW", arc="new")
     texts = [*old, *corpus(nlp.vocab, NEWS[:1], tag="NEW", arc="new")]

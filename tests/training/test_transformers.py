@@ -7,7 +7,7 @@ from spacy.vocab import Vocab
 
 from spacy_depre.annotations import SPANS_KEY
 from spacy_depre.annotations.docbin import read_docs
-from spacy_depre.ml.joined import standardize
+from spacy_depre.ml.transformers import standardize
 from spacy_depre.pipeline.factories import FACTORIES
 from spacy_depre.training import optimizer
 from spacy_depre.training.choices import Choices

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from spacy_depre.ml.windows import make_sentence_windows
+from spacy_depre.ml.transformers import make_sentence_windows
 
 
 @given(st.lists(st.integers(1, 20), max_size=4), st.integers(1, 6), st.integers(0, 3))
