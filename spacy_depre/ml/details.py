@@ -17,23 +17,25 @@ class DetailCandidates(NamedTuple):
     """The spans around Q of the pairs, which are `chosen`. All offsets are in the arrays' words.
 
     segments: [Q, 2], the text that is read for each. spans: [C, 2]. mentions: [C], the index of the
-    mention that a span is, or -1. grid: [Q, W], each pair's spans, padded with -1.
+    mention that a span is, or -1. sentences: [C], how many after its pair's a span's sentence is.
+    grid: [Q, W], each pair's spans, padded with -1.
     """
 
     chosen: Ints
     segments: Ints
     spans: Ints
     mentions: Ints
+    sentences: Ints
     grid: Ints
     batch: DetailBatch
 
 
 def detail_candidates(
-    arrays: DocArrays, pairs: Ints, vectors: Tensor, *, max_length: int, next_sentence: bool
+    arrays: DocArrays, pairs: Ints, vectors: Tensor, *, max_length: int, later_sentences: int
 ) -> Iterator[DetailCandidates]:
     """For ordered `pairs` [Q, 2] of mentions: all mentions, and any span of up to `max_length`."""
     starts, ends = segments(arrays, arrays.starts[pairs].min(1))
-    if next_sentence:
+    for _ in range(later_sentences):
         ends = _with_next_sentence(arrays, starts, ends)
     order = np.argsort(starts - ends, kind="stable")
     for run in budgeted((ends - starts)[order], MAX_TOKENS):
@@ -43,10 +45,13 @@ def detail_candidates(
         owners = batch.segments[spans[:, 0]]
         grid = np.full((len(chosen), np.bincount(owners).max()), -1)
         grid[owners, ranks(owners)] = np.arange(len(owners))
+        sentences = arrays.sentences_of(batch.words[spans[:, 0]])
+        sentences = sentences - arrays.sentences_of(starts[chosen])[owners]
         inputs = (
             np.column_stack([batch.roots(*spans.T), spans[:, 0], spans[:, 1] - 1]),
             bucket(spans[:, 1] - spans[:, 0]),
             np.append(arrays.types, 0)[mentions],
+            bucket(sentences),
         )
         # Each token has a link from its pair's head, and then each has one from the tail.
         tokens = np.arange(len(batch.segments))
@@ -63,6 +68,7 @@ def detail_candidates(
             np.column_stack([starts[chosen], ends[chosen]]),
             spans - batch.shifts[owners, None],
             mentions,
+            sentences,
             grid,
             DetailBatch(batch.text, links, *map(batch.tensor, inputs)),
         )

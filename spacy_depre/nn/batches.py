@@ -113,7 +113,7 @@ class DetailBatch(NamedTuple):
 
     links: [2N], to each token from its relation's head, and then to each from its tail.
     tokens: [C, 3], each span's root, first and last token. lengths: [C], a bucket.
-    types: [C], for a mention.
+    types: [C], for a mention. sentences: [C], a bucket of how many sentences later it comes.
     """
 
     text: TokenInputs
@@ -121,6 +121,7 @@ class DetailBatch(NamedTuple):
     tokens: Tensor
     lengths: Tensor
     types: Tensor
+    sentences: Tensor
 
 
 class Edges(NamedTuple):

@@ -16,7 +16,8 @@ class DetailScorer(nn.Module):
 
     As in dbRNN's role head, a span is known by its links, here from the relation's head and tail
     to its root. All matrix products are done once for each token, and a span adds up its own:
-    those of its root, its first and its last token, and embeddings of its length and type.
+    those of its root, its first and its last token, and embeddings of its length, its type and
+    how many sentences later it comes.
     """
 
     def __init__(self, input_width: int, sizes: Sizes, *, reads_paths: bool) -> None:
@@ -31,6 +32,7 @@ class DetailScorer(nn.Module):
         self.words = nn.Linear(input_width, 3 * WIDTH)
         self.lengths = embedding(BUCKETS, WIDTH)
         self.types = embedding(sizes.types, WIDTH)
+        self.sentences = embedding(BUCKETS, WIDTH)
         self.output = nn.Sequential(nn.ReLU(), Dropout(), nn.Linear(WIDTH, sizes.details))
 
     def forward(self, states: Tensor, batch: DetailBatch) -> Tensor:
@@ -38,6 +40,7 @@ class DetailScorer(nn.Module):
         roots, firsts, lasts = self.words(states).chunk(3, -1)
         roots = roots + self.linked(torch.cat(links.chunk(2), -1))
         hidden = self.lengths(batch.lengths) + self.types(batch.types)
+        hidden = hidden + self.sentences(batch.sentences)
         for table, tokens in zip((roots, firsts, lasts), batch.tokens.unbind(1), strict=True):
             hidden = hidden + table.index_select(0, tokens)
         return self.output(hidden)

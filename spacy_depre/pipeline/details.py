@@ -23,10 +23,11 @@ class DetailFinder:
     """
 
     def __init__(self, inventory: RelationInventory, type_ids: Mapping[str, int]) -> None:
-        self.details, self.next_sentence = inventory.details, inventory.next_sentence
+        self.details = inventory.details
         self.labels = [inventory.labels.index(each["label"]) for each in self.details]
         self.max_length = max((each["max_length"] for each in self.details), default=0)
         self.lengths = np.array([each["max_length"] for each in self.details])
+        self.reaches = np.array([each["later_sentences"] for each in self.details])
         self.by_type = np.zeros((len(type_ids) + 1, len(self.details)), dtype=bool)
         for column, each in enumerate(self.details):
             self.by_type[[type_ids[name] for name in each["types"]], column] = True
@@ -95,15 +96,15 @@ class DetailFinder:
             pairs,
             encoded.vectors,
             max_length=self.max_length,
-            next_sentence=self.next_sentence,
+            later_sentences=self.reaches.max(),
         ):
             logits = encoded.network.score_details(found.batch)
             short = np.diff(found.spans)[:, :1] <= self.lengths
             typed = self.by_type[np.append(arrays.types, 0)[found.mentions]]
-            is_argument = (found.mentions[found.grid][..., None] == pairs[found.chosen, None]).any(
-                -1
-            )
+            mentions = found.mentions[found.grid]
+            is_argument = (mentions[..., None] == pairs[found.chosen, None]).any(-1)
             allowed = short[found.grid] | (typed[found.grid] & ~is_argument[..., None])
             allowed &= (found.grid >= 0)[..., None]
+            allowed &= found.sentences[found.grid][..., None] <= self.reaches
             grid = torch.as_tensor(found.grid, device=logits.device)
             yield found, logits[grid].mT, allowed.transpose(0, 2, 1)

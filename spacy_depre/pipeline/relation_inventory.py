@@ -17,6 +17,9 @@ MAX_ATTR_VALUES = 20
 # A detail is sought among the mentions alone when this share of its values were mentions.
 MENTION_SHARE = 0.95
 MAX_DETAIL_LENGTH = 16
+# A detail is sought as far after its relation's sentence as this share of its values lay.
+REACHED_SHARE = 0.95
+MAX_LATER_SENTENCES = 4
 AllowedTypes = dict[str, list[list[str]]]
 
 
@@ -34,13 +37,15 @@ class GoldDetail(NamedTuple):
 
 class DetailKind(TypedDict):
     """One detail of one label. It is a mention of one of `types`, or else any span of up to
-    `max_length` words, which gets the type `span_type`."""
+    `max_length` words, which gets the type `span_type`. It lies in its relation's sentence, or in
+    one of the `later_sentences`."""
 
     label: str
     name: str
     types: list[str]
     max_length: int
     span_type: str
+    later_sentences: int
 
 
 class GoldRelation(NamedTuple):
@@ -74,7 +79,6 @@ class RelationInventory:
     both_ways: some pair had a relation in each direction, so one does not rule the other out.
     attrs: pairs of a name and a value.
     anaphors, phrases: the data had those among its mentions.
-    next_sentence: some detail lay in the sentence after its relation's.
     """
 
     labels: list[str] = field(default_factory=list)
@@ -87,7 +91,6 @@ class RelationInventory:
     anaphors: bool = False
     phrases: bool = False
     details: list[DetailKind] = field(default_factory=list)
-    next_sentence: bool = False
 
     def extended(
         self, docs: Iterable[DocRelations], labels: Iterable[str], symmetric: Iterable[str]
@@ -114,8 +117,6 @@ class RelationInventory:
             anaphors=self.anaphors or any(doc.anaphors for doc in docs),
             phrases=self.phrases or any(PHRASE in relation.types for relation in relations),
             details=_detail_kinds(self.details, relations),
-            next_sentence=self.next_sentence
-            or any(each.sentence == 1 for relation in relations for each in relation.details),
         )
         multi_label, both_ways = self.multi_label, self.both_ways
         for doc in docs:
@@ -159,15 +160,19 @@ def _detail_kinds(
     kinds = {(kind["label"], kind["name"]): kind for kind in known}
     for (label, name), own in sorted(values.items()):
         [(span_type, _)] = Counter(each.type for each in own).most_common(1)
-        empty = DetailKind(label=label, name=name, types=[], max_length=0, span_type=span_type)
+        empty = DetailKind(
+            label=label, name=name, types=[], max_length=0, span_type=span_type, later_sentences=0
+        )
         kind = kinds.get((label, name), empty)
         types = [each.type for each in own if each.is_mention]
         longest = min(max(each.end - each.start for each in own) + 1, MAX_DETAIL_LENGTH)
         length = longest if len(types) < MENTION_SHARE * len(own) else 0
+        reach = int(np.quantile([each.sentence for each in own], REACHED_SHARE, method="higher"))
         kinds[label, name] = {
             **kind,
             "types": extend(kind["types"], types),
             "max_length": max(kind["max_length"], length),
+            "later_sentences": max(kind["later_sentences"], min(reach, MAX_LATER_SENTENCES)),
         }
     return list(kinds.values())
 

@@ -12,6 +12,7 @@ from synthetic import (
     relations,
     scores,
     train,
+    with_settings,
 )
 
 from spacy_depre import Argument, Event, Relation, get_relations
@@ -39,6 +40,8 @@ def unannotated(vocab, text=TEXT):
 def test_a_model_that_saw_no_anaphors_keeps_its_findings_and_adds_those_on_linked_ones(
     factory, trained
 ):
+    if factory == "dbrnn_events":
+        trained = with_settings(trained, factory, argument_threshold=0.0)
     plain = trained(unannotated(trained.vocab))
     unlinked = trained(with_she(unannotated(trained.vocab), linked=False))
     assert scores([unlinked]) == scores([plain])

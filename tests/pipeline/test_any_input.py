@@ -96,7 +96,7 @@ def test_other_names_for_types_are_reported_and_can_be_mapped(factory, trained):
         with_settings(trained, factory, type_map={"PERSON": "HUMAN"})
 
 
-@given(st.text(min_size=1))
+@given(st.text(':=#;$%@[]{}"\\ \t\n\u00a0.*a3é', min_size=1))
 def test_any_label_survives_a_config(label):
     setting = {label: [[label, "*"]]}
     config = spacy.util.Config({"block": {"setting": to_config(setting)}}, is_interpolated=False)

@@ -32,6 +32,7 @@ DEALS = [
     ("Zenith/ORG bought Acme/ORG for 9_mln/MONEY", "BUY", {"price": "9 mln"}),
     ("Orbit/ORG bought Acme/ORG despite 4_mln/MONEY", "BUY", {}),
     ("Orbit/ORG bought Bolt/ORG . It paid 7_mln/MONEY", "BUY", {"price": "7 mln"}),
+    ("Cog/ORG bought Bolt/ORG . It rose . It paid 2_mln/MONEY", "BUY", {"price": "2 mln"}),
     ("Acme/ORG bought Bolt/ORG from Cog/ORG", "BUY", {"seller": "Cog"}),
     ("Ann/PER is chief executive of Acme/ORG", "WORK", {"title": "chief executive"}),
     ("Bob/PER joined Bolt/ORG as clerk", "WORK", {"title": "clerk"}),
@@ -83,6 +84,16 @@ def test_a_detail_is_never_taken_from_the_next_doc(dealer):
     docs = [make_doc(dealer.vocab, t) for t in ("Orbit/ORG bought Bolt/ORG", "It paid 7_mln/MONEY")]
     found = predict(dealer, docs)
     assert relations(found[0]) == [("BUY", "Orbit", "Bolt")] and details_of(found) == [{}, {}]
+
+
+def test_each_detail_is_sought_only_as_far_as_it_lay_in_training(dealer):
+    def offered(text):
+        doc = make_doc(dealer.vocab, text)
+        [found] = dealer.pipeline[0][1].probabilities([doc], floor=0.0)
+        return {name for relation in found.relations for name in relation.details}
+
+    assert offered("Cog/ORG bought Bolt/ORG . So . Acme/ORG got 2_mln/MONEY") == {"price"}
+    assert offered("Cog/ORG bought Bolt/ORG . So . So . It paid 2_mln/MONEY") == set()
 
 
 def test_probabilities_have_the_details_below_the_threshold(dealer):
@@ -149,7 +160,7 @@ def test_an_argument_may_be_a_noun_phrase():
 
 
 def test_a_detail_counts_only_with_its_relation_and_its_edges():
-    gold = deals(spacy.blank("xx").vocab, [DEALS[4]] * 3)
+    gold = deals(spacy.blank("xx").vocab, [DEALS[5]] * 3)
     examples = [Example(blank_copy(doc), doc) for doc in gold]
     for example, label, start in zip(examples, ("WORK", "OWN", "WORK"), (2, 2, 3), strict=True):
         doc = example.predicted

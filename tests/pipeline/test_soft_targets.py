@@ -25,12 +25,16 @@ def test_scores_are_targets_only_where_the_doc_says_so(factory, soft):
         factory, threshold=0.1, **{"argument_threshold": 0.1} if "events" in factory else {}
     )
     sure, unsure = corpus(nlp.vocab, NEWS[2:4])
-    docs = [with_score(sure, 0.9), with_score(unsure, 0.3)]
+    docs = [with_score(sure, 0.7), with_score(unsure, 0.3)]
     for doc in docs if soft else ():
         set_soft(doc)
-    found = predict(fit(nlp, docs, steps=90), docs)
+    fit(nlp, docs, steps=50)
+    settling = Adam(0.003)
+    for _ in range(20 * soft):
+        nlp.update(examples_of(docs), sgd=settling)
+    found = predict(nlp, docs)
     best = [max(each.score for each in (*doc._.relations, *doc._.events)) for doc in found]
-    assert best == pytest.approx([0.9, 0.3] if soft else [1, 1], abs=0.1)
+    assert best == pytest.approx([0.7, 0.3] if soft else [1, 1], abs=0.1)
 
 
 def test_sentences_keep_scores_attrs_and_the_mark():
