@@ -1,7 +1,7 @@
 """Web pages, without what surrounds their content.
 
-Only what the markup shows to be surroundings is left out. A guess at the main article, as
-trafilatura makes one, also loses lists, tables and short pages.
+Only what the markup shows to be surroundings is left out. A library that guesses at the main
+article also loses some of its headings and paragraphs, and says nothing.
 """
 
 import re
