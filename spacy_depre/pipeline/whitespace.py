@@ -32,11 +32,36 @@ INSIDE, OUTSIDE, BEGINS = 1, 2, 3
 NO_START = np.int64(-1).astype(np.uint64)
 # What a parser needs to run.
 PARSING = {"doc.tensor", "doc._.trf_data", "token.dep"}
+ENCODERS = frozenset(["tok2vec", "transformer", "curated_transformer"])
+STOCK = ENCODERS | frozenset(
+    """attribute_ruler beam_ner beam_parser entity_linker entity_ruler lemmatizer merge_entities
+    merge_noun_chunks merge_subtokens morphologizer ner parser sentencizer senter span_finder
+    span_ruler spancat spancat_singlelabel tagger textcat textcat_multilabel token_splitter
+    trainable_lemmatizer""".split()  # noqa: SIM905
+)
 
 Columns = dict[str, Any]
 
 _MARK = re.compile(r"\S+[^\S\r\n]*")
 _originals: WeakKeyDictionary[Doc, tuple[Doc, CleanText]] = WeakKeyDictionary()
+
+
+def add_layout_pipes(nlp: Language) -> None:
+    """Put the two around spaCy's own components at the start of a pipeline that lacks them.
+
+    They end at the last that annotates words, since an encoder after it is there for our models.
+    """
+    factories = {name: nlp.get_pipe_meta(name).factory for name in nlp.component_names}
+    if any(factory.endswith("_whitespace") for factory in factories.values()):
+        return
+    stock = list(takewhile(lambda name: factories[name] in STOCK, factories))
+    while stock and factories[stock[-1]] in ENCODERS:
+        stock.pop()
+    # A transformer's output fits only the tokens that it read.
+    transformers = [nlp.get_pipe(name) for name in stock if "transformer" in factories[name]]
+    if stock and all({*getattr(t, "listening_components", ())} <= {*stock} for t in transformers):
+        nlp.add_pipe("hide_whitespace", first=True)
+        nlp.add_pipe("restore_whitespace", after=stock[-1])
 
 
 def hide_whitespace(doc: Doc, nlp: Language) -> Doc:

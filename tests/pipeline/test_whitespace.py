@@ -17,6 +17,7 @@ from spacy.tokens import Doc, Span, Token
 from spacy_depre import Relation
 from spacy_depre.annotations.clean_text import clean_text
 from spacy_depre.ml.embed import build_word_embed
+from spacy_depre.pipeline.whitespace import add_layout_pipes
 
 PROSE = (
     "Ida Brenn founded Halvorsen Marine, an Oslo-based firm, in Zürich. "
@@ -186,6 +187,27 @@ def test_our_own_components_are_refused_between_the_two(bare):
     copy._.relations = [Relation("SUED", (copy[:1], copy[2:]))]
     with pytest.raises(ValueError, match="Put it after restore_whitespace"):
         bare.get_pipe("restore_whitespace")(copy)
+
+
+@pytest.mark.parametrize(
+    "before, after",
+    [
+        (
+            "sentencizer span_ruler tok2vec fact_qualifier",
+            "( sentencizer span_ruler ) tok2vec fact_qualifier",
+        ),
+        ("tok2vec ner alias_resolver sentencizer", "( tok2vec ner ) alias_resolver sentencizer"),
+        ("tok2vec fact_qualifier", "tok2vec fact_qualifier"),
+    ],
+)
+def test_a_pipeline_without_the_two_gets_them_once(before, after):
+    nlp = spacy.blank("en")
+    for name in before.split():
+        nlp.add_pipe(name)
+    add_layout_pipes(nlp)
+    add_layout_pipes(nlp)
+    signs = {"hide_whitespace": "(", "restore_whitespace": ")"}
+    assert [signs.get(name, name) for name in nlp.pipe_names] == after.split()
 
 
 def test_the_components_can_be_sent_to_a_worker(bare):
