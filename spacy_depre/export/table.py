@@ -83,7 +83,8 @@ def reader_table(tables: FactTables, report: Report) -> Table:
     names += [PAGE] if tables.contents.has_pages else []
 
     def row(fact: Fact) -> Row:
-        cells = _fact_row(fact, columns) | {name: fact.meta.get(key) for key, name in meta.items()}
+        cells = _fact_row(fact, columns)
+        cells |= {name: clean_text(str(fact.meta.get(key, ""))) for key, name in meta.items()}
         if fact.kind == "relation":
             cells["tail"] = "; ".join(argument.name for argument in fact.arguments[1:])
         cells |= {"score": round(cells["score"], 2), "sentence": clean_text(cells["sentence"])}

@@ -19,8 +19,8 @@ _WIDTHS = {"head": 32, "tail": 32, "label": 18, "sentence": 80}
 
 
 def write_csv(table: Table, path: Path, report: Report) -> None:
-    # Without the BOM, Excel would not read the file as UTF-8.
-    with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        file.write("\ufeff")  # Without it, Excel would not read the file as UTF-8.
         writer = csv.writer(file)
         writer.writerow(_as_text(table.columns, report))
         writer.writerows(_as_text(map(row.get, table.columns), report) for row in table.rows)

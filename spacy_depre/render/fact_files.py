@@ -13,6 +13,7 @@ from ..export.report import Report
 from ..export.table import Table, reader_table
 from ..export.table_files import write_csv
 from ..files import replacing_folder
+from ..inputs.file import MAX_BYTES, InputFile
 from ..inputs.json_values import DECODER
 from ..inputs.results import read_results
 from ..tables import FactTables, open_tables
@@ -81,11 +82,11 @@ def _likely_aliases(tables: FactTables) -> Table:
 
 
 def _page(tables: FactTables, results: Path, title: str) -> str:
-    wanted, room = set(), PAGE_CHARACTERS
+    wanted, characters = set(), PAGE_CHARACTERS
     for position, length in tables.database.execute(_DRAWN).fetchall():
-        if length <= room:
+        if length <= characters:
             wanted.add(position)
-            room -= length
+            characters -= length
     positions = dict(_docs_at(results, wanted))
     side = Side(tables, positions, PAGE_FACTS)
     return draw_page([[Scene(doc[:])] for doc in positions], [side], title)
@@ -94,7 +95,7 @@ def _page(tables: FactTables, results: Path, title: str) -> str:
 def _docs_at(results: Path, positions: set[int]) -> Iterator[tuple[Doc, int]]:
     """Only the lines that are wanted are parsed again."""
     vocab = Vocab()
-    with results.open(encoding="utf-8-sig", newline="\n") as lines:
-        for position, line in enumerate(filter(str.strip, lines), 1):
-            if position in positions:
-                yield from_record(vocab, DECODER.decode(line)), position
+    lines = islice(InputFile.at(results).numbered_lines(MAX_BYTES), max(positions, default=0))
+    for position, (_, line) in enumerate(lines, 1):
+        if position in positions:
+            yield from_record(vocab, DECODER.decode(line)), position

@@ -93,7 +93,7 @@ _FACTS = """
     FROM support WHERE counts GROUP BY fact;
     CREATE TABLE best AS
     SELECT fact, finding, score, status FROM support
-    QUALIFY rank() OVER (PARTITION BY fact ORDER BY status, score DESC, finding) = 1;
+    QUALIFY rank() OVER (PARTITION BY fact ORDER BY status, denied, score DESC, finding) = 1;
     CREATE TABLE facts AS
     SELECT row_number() OVER (ORDER BY documents DESC, score DESC, finding) AS place,
         finding, list_extract({statuses}, status) AS status, counts.*

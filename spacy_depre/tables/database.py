@@ -1,11 +1,13 @@
 """DuckDB in a scratch folder, for work that may not fit in memory."""
 
-import csv
+import json
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
+
+from pydantic_core import PydanticSerializationError, to_json
 
 MEMORY_LIMIT = "900MB"
 # Each thread has buffers of its own, and the Python that feeds them is the slower part.
@@ -13,6 +15,7 @@ THREADS = 2
 # A name or a document's metadata can have a million characters.
 MAX_ROW_BYTES = 16 * 2**20
 ROWS_PER_FETCH = 2_000
+ROWS_PER_BATCH, BATCH_BYTES = 200, 2**20
 
 Database = Any
 Columns = Mapping[str, str]
@@ -39,31 +42,52 @@ def scratch_database(near: Path | None) -> Iterator[tuple[Database, Path]]:
 
 
 class NewTable:
-    """Rows that wait in a file, since DuckDB reads one far faster than it inserts rows."""
+    """Rows that wait in a file, since DuckDB reads one far faster than it inserts rows.
+
+    Each line has a batch of rows as a list for each column, which is the quickest to write.
+    """
 
     def __init__(self, folder: Path, name: str, columns: Columns) -> None:
-        self.name, self.columns, self.path = name, columns, folder / f"{name}.csv"
-        self._file = self.path.open("w", encoding="utf-8", errors="replace", newline="")
-        self._writer = csv.writer(self._file)
+        self.name, self.columns, self.path = name, columns, folder / f"{name}.jsonl"
+        self._file = self.path.open("wb")
+        self._batch: list[Sequence[Any]] = []
 
     def add(self, rows: Iterable[Sequence[Any]]) -> None:
-        self._writer.writerows(rows)
+        self._batch += rows
+        if len(self._batch) >= ROWS_PER_BATCH:
+            self._write(self._batch)
+            self._batch = []
 
     def close(self) -> None:
         self._file.close()
 
     def create(self, database: Database) -> None:
         """None becomes NULL, but in a column of text it becomes the empty string."""
+        if self._batch:
+            self._write(self._batch)
         self.close()
-        texts = [quoted(name) for name, type_ in self.columns.items() if type_ == "VARCHAR"]
+        lists = {name: f"{type_}[]" for name, type_ in self.columns.items()}
+        cells = (
+            f'coalesce("{name}", \'\') AS "{name}"' if type_ == "VARCHAR" else f'"{name}"'
+            for name, type_ in self.columns.items()
+        )
         database.execute(
-            f"CREATE TABLE {self.name} AS FROM read_csv({_pattern(self.path)}, "
-            f"columns = {_types(self.columns)}, force_not_null = [{', '.join(texts)}], "
-            f"auto_detect = false, header = false, delim = ',', quote = '\"', escape = '\"', "
-            f"new_line = '\\r\\n', max_line_size = {MAX_ROW_BYTES}, "
-            f"buffer_size = {2 * MAX_ROW_BYTES}, hive_partitioning = false)"
+            f"CREATE TABLE {self.name} AS SELECT {', '.join(cells)} "
+            f"FROM (SELECT unnest(COLUMNS(*)) FROM {json_table(self.path, lists)})"
         )
         self.path.unlink()
+
+    def _write(self, rows: Sequence[Sequence[Any]]) -> None:
+        columns = dict(zip(self.columns, zip(*rows, strict=True), strict=True))
+        try:
+            line = to_json(columns)
+        except PydanticSerializationError:  # A file's name may have half of a surrogate pair.
+            line = json.dumps(columns, ensure_ascii=False).encode(errors="replace")
+        if len(line) > BATCH_BYTES and len(rows) > 1:
+            self._write(rows[: len(rows) // 2])
+            self._write(rows[len(rows) // 2 :])
+        else:
+            self._file.write(line + b"\n")
 
 
 def stream(database: Database, query: str) -> Iterator[tuple[Any, ...]]:

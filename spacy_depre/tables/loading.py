@@ -247,9 +247,11 @@ class _Document:
         words, date = clean_text(mention.text), ""
         start, end = whole_sum(self.record.text, mention.start, mention.end)
         whole = clean_text(self.record.text[start:end])
-        if money := None if mention.type.upper() == "DATE" else read_sum(whole):
+        type_ = mention.type.upper()
+        money = None if type_ == "DATE" else read_sum(whole)
+        if money or type_ == "MONEY":
             words = whole
-        elif mention.type.upper() in ("DATE", ""):
+        elif type_ in ("DATE", ""):
             date = read_date(words, self.meta.get("date"), draft.status)
         if money or date:
             self.loader.note_detail(name).add("sum" if money else "date")

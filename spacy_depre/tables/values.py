@@ -13,8 +13,10 @@ from ..annotations.storage import Anchor
 
 CACHED_VALUES = 20_000
 MAX_VALUE_LENGTH = 60
-# Which way a bare "Monday" or "May" points from the document's date.
-_DIRECTIONS = {"stated": -1, "former": -1, "planned": 1}
+# How far from the document's date a bare "Monday" or "May" can lie and leave no doubt: for what
+# has happened, and for all else. A plan's date may be that of its announcement, or of its end.
+_DAYS = {True: range(-6, 1), False: range(-1, 2)}
+_MONTHS = {True: range(-9, 1), False: range(-2, 3)}
 # Two dates that differ in every part. A part that comes out the same from both is in the text.
 _DEFAULTS = datetime(2000, 1, 1), datetime(2004, 3, 2)
 
@@ -27,7 +29,7 @@ class Sum(NamedTuple):
 
 
 def whole_sum(text: str, start: int, end: int) -> Anchor:
-    """Recognisers often mark only the 40 of "$40m"."""
+    """Recognisers often mark only the 40 of "$40m", or of "$40 a share"."""
     before, after = _edges()
     opening = before.search(text[max(start - 8, 0) : start])
     closing = after.match(text, end)
@@ -48,7 +50,7 @@ def read_sum(words: str) -> Sum | None:
         currency = _currencies().get(unit.lower(), unit)
     amount: Decimal | None
     if number in _words()["numbers"]:
-        amount = Decimal(_words()["numbers"].index(number))
+        amount = Decimal(_words()["numbers"][number])
     elif re.fullmatch(r"\d{1,3}\.\d{3}", number):  # In much of Europe, that point marks thousands.
         amount = Decimal(number) if scale > 1 or currency in ("USD", "GBP") else None
     else:
@@ -63,7 +65,7 @@ def read_date(words: str, written: Any, status: str) -> str:
     """
     if len(words) > MAX_VALUE_LENGTH:
         return ""
-    return _read_date(words.lower(), _day_of(str(written or "")), _DIRECTIONS.get(status, 0))
+    return _read_date(words.lower(), _day_of(str(written or "")), status in ("stated", "former"))
 
 
 @lru_cache(CACHED_VALUES)
@@ -73,13 +75,16 @@ def _day_of(written: str) -> date | None:
 
 
 @lru_cache(CACHED_VALUES)
-def _read_date(words: str, today: date | None, direction: int) -> str:
+def _read_date(words: str, today: date | None, has_happened: bool) -> str:
     from dateutil.parser import parserinfo
     from dateutil.relativedelta import relativedelta
 
     words = re.sub(rf"^(?:(?:{_any(_words()['date_openings'])})[ -])+", "", words)
     if words in _words()["days"]:
         return (today + timedelta(_words()["days"][words])).isoformat() if today else ""
+    if today and (match := re.fullmatch(r"(.+?)(?: of)? (\w+) year", words)):
+        step = _words()["steps"].get(match[2])
+        words = words if step is None else f"{match[1]} {today.year + step}"
     first, _, rest = words.partition(" ")
     step = _words()["steps"].get(first)
     words = words if step is None else rest
@@ -93,16 +98,19 @@ def _read_date(words: str, today: date | None, direction: int) -> str:
             relativedelta(years=step) if words == "year" else relativedelta(months=step)
         )
         return moved.isoformat()[: 4 if words == "year" else 7]
-    way = step or direction
     if (weekday := parserinfo().weekday(words)) is not None:
         # "Next Monday" and "last Monday" each have two readings.
-        days = (weekday - today.weekday()) * way % 7 * way
-        return (today + timedelta(days)).isoformat() if way and step is None else ""
-    if "month" not in parts or not (way or step == 0):
+        days = (today + timedelta(days) for days in _DAYS[has_happened] if step is None)
+        return next((day.isoformat() for day in days if day.weekday() == weekday), "")
+    if "month" not in parts:
         return ""
-    ahead = (parts["month"] - today.month) or (parts.get("day", today.day) - today.day)
-    is_other_year = step != 0 and (ahead * way < 0 or (not ahead and step))
-    return _iso({"year": today.year + (way if is_other_year else 0), **parts})
+    if step == 0:
+        return _iso({"year": today.year, **parts})
+    reach = _MONTHS[has_happened] if step is None else range(step, 13 * step, step)
+    months = (today + relativedelta(months=months) for months in reach)
+    year = next((each.year for each in months if each.month == parts["month"]), None)
+    found = _iso({"year": year, **parts}) if year else ""
+    return "" if has_happened and step is None and found > today.isoformat() else found
 
 
 def _parts(words: str) -> dict[str, int]:
@@ -150,7 +158,8 @@ def _currencies() -> dict[str, str]:
 
 
 def _any(words: Any) -> str:
-    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+    escaped = map(re.escape, sorted(words, key=len, reverse=True))
+    return "|".join(escaped).replace(r"\ ", r"\s+")
 
 
 def _currency_pattern() -> str:
@@ -165,7 +174,8 @@ def _sum_pattern() -> re.Pattern[str]:
     return re.compile(
         rf"(?:(?:{_any(_words()['roughly'])}) )?(?:(?P<before>{currency}) ?)?"
         rf"(?P<number>\d+(?:[.,]\d+)*|{_any(_words()['numbers'])})"
-        rf"(?:[ -]?(?P<scale>{_any(_scales())}))?(?:[ -]?(?P<after>{currency}))?",
+        rf"(?:[ -]?(?P<scale>{_any(_scales())}))?(?:[ -]?(?P<after>{currency}))?"
+        rf"(?: (?:{_any(_words()['sum_endings'])}))?",
         re.IGNORECASE,
     )
 
@@ -175,5 +185,9 @@ def _edges() -> tuple[re.Pattern[str], re.Pattern[str]]:
     currency = _currency_pattern()
     return (
         re.compile(rf"(?<!\w)(?:{currency}) ?\Z", re.IGNORECASE),
-        re.compile(rf"(?:\s?(?:{_any(_scales())})\b)?(?:\s(?:{currency})(?![\w$]|\s?\d))?", re.I),
+        re.compile(
+            rf"(?:\s?(?:{_any(_scales())})\b)?(?:\s(?:{currency})(?![\w$]|\s?\d))?"
+            rf"(?:\s(?:{_any(_words()['each'])})\b)?",
+            re.IGNORECASE,
+        ),
     )

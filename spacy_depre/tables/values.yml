@@ -8,7 +8,9 @@ scales:
   1000000000: [b, bn, bln, billion, billions]
   1000000000000: [tn, trn, trillion]
 
-numbers: [zero, one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve]
+numbers:
+  {a: 1, one: 1, two: 2, three: 3, four: 4, five: 5, six: 6, seven: 7, eight: 8, nine: 9, ten: 10,
+   eleven: 11, twelve: 12}
 
 # A dollar is the American one unless another is named. Any ISO code, such as NOK, is known too.
 currencies:
@@ -25,6 +27,7 @@ currencies:
   CNY: [yuan, renminbi, rmb]
   CHF: [swiss francs, sfr]
   FRF: [french francs]
+  BEF: [belgian francs]
   DEM: [marks, dm]
   NLG: [guilders]
   INR: [₹, indian rupees]
@@ -37,8 +40,12 @@ currencies:
   "": [¥, francs, crowns, kroner, pesos, rupees, lire]
 
 # These leave a sum or a date what it is, unlike "up to" or "before".
-roughly: [about, around, approximately, roughly, some, nearly, almost, an estimated, estimated]
+roughly: [about, around, approximately, roughly, some, nearly, almost, only, just, an estimated, estimated]
+sum_endings: [cash, in cash]
 date_openings: ["on", in, the, early, earlier, late, later, mid]
+
+# A sum that these follow is a rate.
+each: [a share, per share, a common share, per common share, apiece, an hour, a month, a year]
 
 days: {today: 0, tonight: 0, yesterday: -1, tomorrow: 1}
 steps: {last: -1, this: 0, next: 1}

@@ -39,6 +39,11 @@ def test_any_text_is_drawn_whole_and_captions_do_not_collide(data, words):
     routes = lay_out([Scene(doc[:])], 400)[0].routes.values()
     for a, b in combinations([run for group in routes for r in group for run in r.runs], 2):
         assert a.y != b.y or a.high < b.low or b.high < a.low
+
+
+def test_any_text_stays_text_on_a_page():
+    doc = Doc(Vocab(), WORDS)
+    set_relations(doc, [Relation("R", [doc[at : at + 1], doc[at + 1 :]]) for at in range(9)])
     assert render(doc).count("<script>") == 1
 
 
