@@ -101,6 +101,7 @@ _FACTS = """
     DROP TABLE counts; DROP TABLE best
 """
 # Two values are one if they are the same entity, sum, date or words. The likeliest comes first.
+# One that only a former or a denied finding gives says so, where the fact itself holds.
 _DETAILS = f"""
     CREATE TABLE fact_details AS
     WITH given AS (
@@ -114,10 +115,16 @@ _DETAILS = f"""
         FROM given
         QUALIFY 1 = row_number()
         OVER (PARTITION BY fact, name, value ORDER BY status, score DESC, finding, text)
+    ), marked AS (
+        SELECT weighed.*, {list(STATUSES)}[weighed.status] AS own,
+            own IN ('former', 'denied') AND own <> facts.status AS is_apart
+        FROM weighed JOIN facts USING (fact)
     )
-    SELECT fact, name, text, amount, currency, date, of_argument, row_number()
-        OVER (PARTITION BY fact, name ORDER BY status, weight DESC, finding, text) AS nth
-    FROM weighed QUALIFY nth <= {MAX_VALUES};
+    SELECT fact, name, if(is_apart, text || ' (' || own || ')', text) AS text,
+        if(is_apart, NULL, amount) AS amount, if(is_apart, '', currency) AS currency,
+        if(is_apart, '', date) AS date, of_argument, row_number()
+        OVER (PARTITION BY fact, name ORDER BY status, weight DESC, finding, marked.text) AS nth
+    FROM marked QUALIFY nth <= {MAX_VALUES};
     DROP TABLE support
 """
 

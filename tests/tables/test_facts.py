@@ -2,10 +2,10 @@
 
 import csv
 import json
+from pathlib import Path
 
 import openpyxl
 import pytest
-import spacy
 from marked import marked
 
 from spacy_depre import Argument, Event, Relation, to_record
@@ -65,6 +65,18 @@ def test_a_fact_gathers_details_and_shows_where_they_disagree(facts):
     ]
 
 
+def test_a_denied_detail_does_not_pass_for_the_facts_own(facts):
+    docs = [
+        deal("[Norvik|ORG] bought [Tessel|ORG]."),
+        deal("[Norvik|ORG] did not pay [$9m|MONEY] for [Tessel|ORG].", attrs={"Negation": True}),
+        deal("[Orvane|ORG] did not pay [$2m|MONEY] for [Lumo|ORG].", attrs={"Negation": True}),
+    ]
+    assert facts(docs, "status", "price", "price_amount") == [
+        ("stated", "$9m (denied)", ""),
+        ("denied", "$2m", "2000000.0"),
+    ]
+
+
 def test_each_role_of_an_event_is_a_column(facts):
     doc = marked("[Norvik|ORG] bought [Tessel|ORG] and [Lumo|ORG] for [£2m|MONEY]")
     roles = ("Buyer", "Target", "Target", "Price")
@@ -106,7 +118,7 @@ def test_a_findings_id_depends_only_on_its_text_label_and_places():
     with open_tables([deal(text), retyped, *others]) as tables:
         ids = [finding.cells["finding_id"] for finding in tables.findings()]
     assert ids[0] == ids[1] and len(set(ids)) == 3
-    assert ids[0] == "FIXED", "Verdicts are kept under this id"
+    assert ids[0] == "f7986997113ebad4a6da38ef", "Verdicts are kept under this id"
 
 
 def test_export_takes_several_inputs_and_a_table_of_aliases(depre, tmp_path):
@@ -114,7 +126,9 @@ def test_export_takes_several_inputs_and_a_table_of_aliases(depre, tmp_path):
     (tmp_path / "labels").mkdir()
     taught = to_record(deal("[Big N|ORG] took [Tessel|ORG].")) | {"key": "k", "targets": {}}
     (tmp_path / "labels/0001.jsonl").write_text(json.dumps(taught | {"speed": 1}) + "\n")
-    (aliases := tmp_path / "aliases.csv").write_text("name,alias\nNorvik Bank,Norvik\nNorvik Bank,Big N")
+    (aliases := tmp_path / "aliases.csv").write_text(
+        "name,alias\nNorvik Bank,Norvik\nNorvik Bank,Big N"
+    )
     table = tmp_path / "facts.csv"
     depre("export", one, tmp_path / "labels", table, "--distinct", "--aliases", aliases)
     assert rows(table, "head", "documents") == [("Norvik Bank", "2")]
@@ -124,9 +138,17 @@ def test_export_takes_several_inputs_and_a_table_of_aliases(depre, tmp_path):
     assert "is the input" in depre("export", one, aliases, "--aliases", aliases, status=1)
 
 
-def test_a_symmetric_label_gives_one_fact_after_apply(depre, parser, tmp_path):
-    schema = "relations: {MARRIED_TO: {head: [PERSON], tail: [PERSON], symmetric: true}}"
-    raise NotImplementedError
+def test_a_symmetric_label_gives_one_fact_after_apply(depre, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("schema.yml").write_text(
+        "relations:\n  WED: {symmetric: true, examples: ['[head Ida Brenn] married [tail Tom Ostrey].']}"
+    )
+    Path("in.txt").write_text("Tom Smith married Mary Jones.\nMary Jones married Tom Smith.")
+    options = ("--component", "relation_ruler", "--parser", "en_core_web_sm")
+    depre("init-pipeline", "rules", "--schema", "schema.yml", *options)
+    depre("apply", "rules", "in.txt", "out.jsonl", "--lines")
+    depre("export", "out.jsonl", "facts.csv", "--distinct")
+    assert rows(Path("facts.csv"), "label", "documents") == [("WED", "2")]
 
 
 def test_a_workbook_has_a_sheet_for_each_label_and_text_stays_text(tmp_path):
@@ -148,7 +170,7 @@ def test_the_readers_table_is_short_and_says_where_a_fact_comes_from(tmp_path, m
         deal(f"[Orvane|ORG] will {'very ' * 500}soon buy [Lumo|ORG].", 0.7, PLANNED),
         deal("[Orvane|ORG] never bought [Zelmar|ORG].", attrs={"Negation": True}),
     ]
-    monkeypatch.setattr(fact_files, "PAGE_DOCUMENTS", 1)
+    monkeypatch.setattr(fact_files, "PAGE_CHARACTERS", 40)
     summary = write_fact_files(stored(tmp_path / "results.jsonl", docs), tmp_path)
     first, second = summary.leading
     assert first == {
