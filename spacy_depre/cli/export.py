@@ -52,10 +52,12 @@ def export(
     from .. import export as exporting
     from ..export.label_studio import config_path
     from ..export.writers import choose_format
+    from ..inputs.listing import SkippedFiles
     from ..inputs.results import read_results
 
     check_output(output, [*input, aliases])
-    docs = tqdm(read_results(input, Vocab()), unit=" docs", disable=None, leave=False)
+    skipped = SkippedFiles()
+    docs = tqdm(read_results(input, Vocab(), skipped), unit=" docs", disable=None, leave=False)
     report = exporting.export(
         docs,
         output,
@@ -74,7 +76,7 @@ def export(
         typer.secho(f"✔ Wrote the project's labelling config to {config_path(output)}", fg="green")
     for kind, count in report.lost.most_common():
         typer.secho(f"⚠ {count:,} × {kind}", fg="yellow")
-    for note in report.notes:
+    for note in (*report.notes, *skipped.messages()):
         typer.secho(f"⚠ {note}", fg="yellow")
 
 

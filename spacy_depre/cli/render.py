@@ -50,6 +50,7 @@ def render(
 ) -> None:
     """Draw relations and events as one HTML page, or a sentence as SVG."""
     from .. import render as rendering
+    from ..inputs.listing import SkippedFiles
     from ..inputs.results import read_documents
 
     suffix = output.suffix.lower()
@@ -57,14 +58,15 @@ def render(
         raise ValueError(f"Cannot write {output}. Give a name that ends in .html or .svg.")
     check_output(output, [*input, gold, aliases])
     nlp = spacy.load(model) if model else spacy.blank("xx")
-    read = _read(input, nlp) if model else read_documents(input, nlp.vocab)
+    skipped = SkippedFiles()
+    read = _read(input, nlp) if model else read_documents(input, nlp.vocab, skipped)
     docs = list(islice(_choose(read, doc), limit + 1))
     more, docs = len(docs) > limit, docs[:limit]
     if model:
         docs = _predict(nlp, docs)
     drawn = rendering.render(
         docs if sentence is None else _sentence(docs, sentence),
-        gold=read_documents(gold, nlp.vocab) if gold else None,
+        gold=read_documents(gold, nlp.vocab, skipped) if gold else None,
         svg=suffix == ".svg",
         title=_title(input, doc, sentence, model, gold) if title is None else title,
         width=width,
@@ -74,6 +76,8 @@ def render(
     with replacing(output) as scratch:
         scratch.write_text(drawn, encoding="utf-8")
     typer.secho(f"✔ Wrote {output}", fg="green")
+    for message in skipped.messages():
+        typer.secho(f"⚠ {message}", fg="yellow")
     if more:
         typer.secho(f"⚠ It has the first {limit:,} documents. Raise --limit for more.", fg="yellow")
 
@@ -97,6 +101,8 @@ def _read(paths: list[Path], nlp: Language) -> Iterator[Doc]:
             except ValueError as error:
                 raise ValueError(f"{item.place}: {error}") from error
             yield from_record(nlp.vocab, record if source.lines else {"id": item.place} | record)
+        for message in source.skipped():
+            typer.secho(f"⚠ {message}", fg="yellow")
 
 
 def _predict(nlp: Language, docs: list[Doc]) -> list[Doc]:

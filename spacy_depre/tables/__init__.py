@@ -2,10 +2,11 @@
 
 They are derived from the results, in DuckDB. `loading` writes each document's rows, `entities`
 says which names are one entity, `counting` adds the findings up to facts, and `reading` hands out
-the rows.
+the `rows`.
 """
 
-from .reading import Argument, Detail, Fact, FactTables, Finding, Member, check_merge, open_tables
+from .reading import FactTables, check_merge, open_tables
+from .rows import Argument, Detail, Fact, Finding, Member
 
 __all__ = [
     "Argument",

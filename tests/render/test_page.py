@@ -1,5 +1,6 @@
 """The page in Chromium. All the names are fictional."""
 
+import json
 import os
 import re
 import shutil
@@ -14,10 +15,19 @@ from spacy.vocab import Vocab
 from synthetic import blank_copy, fit, make_doc, phrase, small
 from thinc.api import fix_random_seed
 
-from spacy_depre import Argument, Event, Evidence, Relation, set_events, set_judged, set_relations
+from spacy_depre import (
+    Argument,
+    Event,
+    Evidence,
+    Relation,
+    set_events,
+    set_judged,
+    set_relations,
+    to_record,
+)
 from spacy_depre.annotations import DocInfo, set_info, set_mentions
 from spacy_depre.inputs.results import read_documents
-from spacy_depre.render import render
+from spacy_depre.render import fact_files, render
 from spacy_depre.scoring.events import compare_events
 from spacy_depre.scoring.relations import compare_relations
 
@@ -227,6 +237,27 @@ def test_denied_and_hedged_facts_look_different_and_can_be_left_out(show):
     assert shown(page, ".relation .caption") == ["BUYS", "maybe BUYS"]
     assert shown(page, ".fact .support") == ["2 docs", "1 doc"]
     assert shown(page, ".fact .score") == ["0.60", "0.70"]
+
+
+def test_a_folders_page_shows_details_and_quotes_what_it_does_not_draw(show, tmp_path, monkeypatch):
+    docs = []
+    for price, attrs in (("$4m", {}), ("$5m", {"Speculation": True, "Status": "planned"})):
+        docs.append(doc := make(text=f"Acme/ORG paid {price}/MONEY for Bolt/ORG"))
+        acme, money, bolt = doc.spans["sc"]
+        set_relations(doc, [Relation("BUYS", (acme, bolt), attrs=attrs, details={"price": money})])
+    docs.append(
+        make(("RUNS", 0, 1, 0.7), text=f"Dyno/ORG ran Echo/ORG {'on ' * 20}", Status="former")
+    )
+    results = tmp_path / "results.jsonl"
+    results.write_text("".join(json.dumps(to_record(doc)) + "\n" for doc in docs))
+    monkeypatch.setattr(fact_files, "PAGE_CHARACTERS", 60)
+    fact_files.write_fact_files(results, tmp_path)
+    page = show((tmp_path / "facts.html").read_text("utf-8"))
+    assert shown(page, ".statement .label") == ["BUYS →", "former RUNS →"]
+    assert shown(page, ".disputed bdi, .figures .badge") == ["$4m | $5m", "1 planned", "former"]
+    page.click(".edge .caption:has-text('RUNS')")
+    assert shown(page, ".sentence .text")[0].startswith("Dyno ran Echo")
+    assert shown(page, ".document h3") == ["1", "2"]
 
 
 def test_a_denied_event_shows_its_cue(show):

@@ -140,9 +140,8 @@ def test_export_takes_several_inputs_and_a_table_of_aliases(depre, tmp_path):
 
 def test_a_symmetric_label_gives_one_fact_after_apply(depre, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("schema.yml").write_text(
-        "relations:\n  WED: {symmetric: true, examples: ['[head Ida Brenn] married [tail Tom Ostrey].']}"
-    )
+    wed = {"symmetric": True, "examples": ["[head Ida Brenn] married [tail Tom Ostrey]."]}
+    Path("schema.yml").write_text(json.dumps({"relations": {"WED": wed}}))
     Path("in.txt").write_text("Tom Smith married Mary Jones.\nMary Jones married Tom Smith.")
     options = ("--component", "relation_ruler", "--parser", "en_core_web_sm")
     depre("init-pipeline", "rules", "--schema", "schema.yml", *options)
