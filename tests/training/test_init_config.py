@@ -186,14 +186,15 @@ def test_more_event_types_get_more_epochs(types, epochs):
     )
 
 
-def test_a_new_config_has_joint_events_and_add_pipe_the_released_model(depre, news, tmp_path):
+def test_a_new_config_and_add_pipe_have_joint_events(depre, news, tmp_path):
     path = tmp_path / "config.cfg"
     options = ["--component", "dbrnn_events", "--parser", "en_core_web_sm"]
     depre("init-config", path, "--data", news, *options)
     model = spacy.util.load_config(path)["components"]["dbrnn_events"]["model"]
     assert (model["@architectures"], model["joint"]) == ("spacy_depre.DBRNN.v2", True)
-    released = {"model": {"@architectures": "spacy_depre.DBRNN.v1", "width": 16}}
-    spacy.blank("en").add_pipe("dbrnn_events", config=released)
+    nlp = spacy.blank("en")
+    nlp.add_pipe("dbrnn_events")
+    assert nlp.config["components"]["dbrnn_events"]["model"]["joint"]
 
 
 def test_events_are_not_joint_in_data_without_mentions(depre, parser, tmp_path):
