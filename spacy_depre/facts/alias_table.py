@@ -1,16 +1,21 @@
 """A user's table of entities and their aliases."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import srsly
 
+from ..inputs.file import InputFile
+from ..inputs.sheets import column_key, find_header, read_sheets, row_fault
 from .names import read_name
+from .word_lists import word_union
 
-_COLUMNS = {"name": "name", "alias": "alias", "aliases": "alias", "id": "id"}
+_PARSERS = {".json": srsly.json_loads, ".yml": srsly.yaml_loads, ".yaml": srsly.yaml_loads}
+
+Key = tuple[str, ...]
 
 
 class AliasRow(NamedTuple):
@@ -20,15 +25,32 @@ class AliasRow(NamedTuple):
 
 
 class AliasTable:
-    """An alias that the table gives to two entities belongs to neither."""
+    """An alias that the table gives to two entities belongs to neither.
+
+    A name that is itself an alias, in another row, gives way to that row's name.
+    """
 
     def __init__(self, rows: Iterable[AliasRow] = ()) -> None:
         self.rows = list(rows)
         ids = {row.name: row.id for row in self.rows if row.id}
-        self._entries: dict[tuple[str, ...], AliasRow | None] = {}
+        owners: dict[Key, set[str]] = defaultdict(set)
+        for name, alias, _ in self.rows:
+            if alias and _key(alias) != _key(name):
+                owners[_key(alias)].add(name)
+
+        def final(name: str) -> str:
+            chain = [name]
+            while chain[-1] not in ids and len(above := owners.get(_key(chain[-1]), ())) == 1:
+                if (name := min(above)) in chain:
+                    return min(chain[chain.index(name) :])
+                chain.append(name)
+            return chain[-1]
+
+        self._entries: dict[Key, AliasRow | None] = {}
         for row in self.rows:
-            for text in filter(None, (row.name, row.alias)):
-                entry, key = AliasRow(row.name, "", ids.get(row.name, "")), _key(text)
+            name = final(row.name)
+            entry = AliasRow(name, "", ids.get(name, ""))
+            for key in map(_key, filter(None, (row.name, row.alias))):
                 if self._entries.setdefault(key, entry) != entry:
                     self._entries[key] = None
 
@@ -56,53 +78,67 @@ class AliasTable:
 
     @classmethod
     def read(cls, path: Path) -> "AliasTable":
-        """From YAML or JSON that maps names to aliases, or from CSV with an alias in each row."""
+        """From YAML or JSON that maps names to aliases, or from a sheet with an alias a row."""
+        if not path.is_file():
+            raise FileNotFoundError(f"There is no table of aliases at {path}. Correct the path.")
+        file = InputFile.at(path)
+        if file.suffix not in _PARSERS:
+            return cls(_sheet_rows(file))
+        text = file.text()
         try:
-            text = path.read_text(encoding="utf-8-sig")
-        except UnicodeDecodeError as error:
-            raise ValueError(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.") from error
-        if path.suffix.lower() == ".json":
-            return cls.of(_parsed(srsly.json_loads, text, path), str(path))
-        if path.suffix.lower() in (".yml", ".yaml"):
-            return cls.of(_parsed(srsly.yaml_loads, text, path), str(path))
-        return cls(_csv_rows(text, path))
+            entities = _PARSERS[file.suffix](text)
+        except ValueError as error:
+            raise ValueError(f"{path} cannot be read: {error}") from error
+        return cls.of(entities, file.name)
 
 
-def _key(text: str) -> tuple[str, ...]:
+def _key(text: str) -> Key:
     # As a place, a name keeps a final s: the alias "Williams" does not fit "William".
     return read_name(text, "PLACE").words
 
 
-def _parsed(parse: Any, text: str, path: Path) -> Any:
-    try:
-        return parse(text)
-    except ValueError as error:
-        raise ValueError(f"{path} cannot be read: {error}") from error
+def _is_header(cells: Sequence[str]) -> bool:
+    columns = set(map(column_key, cells))
+    return "name" in columns and not columns.isdisjoint(("alias", "aliases"))
 
 
-def _csv_rows(text: str, path: Path) -> Iterator[AliasRow]:
-    """The separator is the one under which some row is a header."""
-    for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        for cells in reader:
-            header = [_COLUMNS.get(cell.strip().lower()) for cell in cells]
-            if "name" in header and "alias" in header:
-                for cells in reader:
-                    yield from _row(header, cells, f"{path}, line {reader.line_num}")
-                return
-    raise ValueError(f"{path} has no header with the columns `name` and `alias`. Add one.")
+def _sheet_rows(file: InputFile) -> Iterator[AliasRow]:
+    ids: dict[str, str] = {}
+    for sheet in read_sheets(file, _is_header):
+        if header := find_header(sheet.rows, _is_header):
+            for row in sheet.rows:
+                if fault := row_fault(row, header):
+                    raise ValueError(f"{sheet.place(row)}: {fault}")
+                cells = (" ".join(cell.split()) for cell in row.cells)
+                named = list(zip(map(column_key, header), cells, strict=False))
+                for each in _row(named, sheet.place(row)):
+                    if each.id and ids.setdefault(each.name, each.id) != each.id:
+                        raise ValueError(
+                            f"{sheet.place(row)}: {each.name!r} has two ids, {ids[each.name]!r} "
+                            f"and {each.id!r}. If they are two entities, name them differently."
+                        )
+                    yield each
+            return
+    raise ValueError(f"{file.name} has no header with the columns `name` and `alias`. Add one.")
 
 
-def _row(header: list[str | None], cells: list[str], place: str) -> Iterator[AliasRow]:
-    cells = [" ".join(cell.split()) for cell in cells]
-    if any(cells[len(header) :]):
-        raise ValueError(
-            f"{place} has more cells than the header: {cells}. Give each alias a row of its own, "
-            f"and put a name that holds the separator in quotes."
-        )
-    row = dict(zip(header, cells, strict=False))
-    if row.get("name"):
-        aliases = (cell for column, cell in zip(header, cells, strict=False) if column == "alias")
-        yield from (AliasRow(row["name"], alias, row.get("id", "")) for alias in [*aliases] or [""])
-    elif row.get("alias"):
-        raise ValueError(f"{place}: the alias {row['alias']!r} has no name. Fill it in.")
+def _row(cells: list[tuple[str, str]], place: str) -> Iterator[AliasRow]:
+    name, id_ = dict(cells).get("name"), dict(cells).get("id", "")
+    aliases = [cell for column, cell in cells if column == "alias" and cell]
+    aliases += [alias for column, cell in cells if column == "aliases" for alias in _listed(cell)]
+    if name:
+        yield from (AliasRow(name, alias, id_) for alias in aliases or [""])
+    elif aliases:
+        raise ValueError(f"{place}: the alias {aliases[0]!r} has no name. Fill it in.")
+
+
+def _listed(cell: str) -> list[str]:
+    """Commas part the aliases, unless ; or | does. The one in "Norvik, Inc." never does."""
+    parts = re.split("[;|]" if re.search("[;|]", cell) else ",", cell)
+    aliases: list[str] = []
+    for part in filter(None, map(str.strip, parts)):
+        if aliases and part.lower() in word_union("sure_legal_forms", "sons"):
+            aliases[-1] += f", {part}"
+        else:
+            aliases.append(part)
+    return aliases

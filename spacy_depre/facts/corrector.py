@@ -10,7 +10,7 @@ from spacy.pipeline import EntityRuler, Pipe, SpanRuler
 from spacy.tokens import Doc
 
 from ..annotations import SPANS_KEY
-from .names import country_of, demonyms, read_name, word_list, word_union
+from .names import country_of, demonyms, read_name
 from .parse import SUBJECTS, Parse, has_english_parse
 from .type_cues import (
     ORG,
@@ -24,6 +24,7 @@ from .type_cues import (
     is_courtesy_title,
     spelling_cues,
 )
+from .word_lists import word_list, word_union
 
 # The types that the recogniser confuses. The earlier wins a tie.
 NAME_TYPES = (ORG, PERSON, "GPE", "LOC", "FAC", PRODUCT, "NORP", "WORK_OF_ART", "EVENT")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import srsly
 
-from .names import WORDS_FOLDER
+from .word_lists import WORDS_FOLDER
 
 # These govern a clause or a noun, and come in many forms.
 GOVERNORS = (

@@ -7,7 +7,9 @@ from functools import cache
 from itertools import dropwhile
 
 from .findings import Mention
-from .names import abbreviates, kind_of, read_name, word_list, words_of
+from .names import kind_of, read_name, words_of
+from .short_forms import abbreviates, initials
+from .word_lists import word_list
 
 # The most characters between a name and its alias, and the most aliases in one list.
 MAX_GAP = 70
@@ -68,12 +70,8 @@ class Definitions:
             return True
         if not in_brackets and not _OR.fullmatch(gap):
             return False
-        short, long = sorted((first.text, second.text), key=len)
-        if not read_name(short, "").is_acronym:
-            return False
-        # Its other letters may come from a longer name, or from another language.
-        loosely = same_type and in_brackets and short[0] == long[0] and len(long.split()) > 1
-        return loosely or abbreviates(short, long)
+        short, long = sorted((first, second), key=lambda mention: len(mention.text))
+        return _is_abbreviation(short.text, long, loosely=same_type and in_brackets)
 
     def _is_alias_phrase(self, first: int, gap: str, second: int) -> bool:
         words = words_of(gap.casefold())
@@ -125,6 +123,25 @@ class Definitions:
 def _openers() -> set[str]:
     lists = ("alias_phrases", "weak_alias_phrases", "alias_fillers")
     return {phrase.split()[0] for name in lists for phrase in word_list(name)}
+
+
+def _is_abbreviation(short: str, long: Mention, *, loosely: bool) -> bool:
+    name, abbreviation = read_name(long.text, long.type), read_name(short, "")
+    letters = "".join(abbreviation.words)
+    if not abbreviation.is_acronym:
+        return False
+    if letters in word_list("exchanges") and name.kind == "organization":
+        return letters in initials(name) or "exchange" in name.words
+    if abbreviates(short, long.text, by_words=name.kind != "other" and len(name.words) > 1):
+        return True
+    # Its other letters may come from a longer name, or from another language.
+    shared = sum(word[0] in letters for word in name.words)
+    return (
+        loosely
+        and short[0] == long.text[0]
+        and (name.kind == "other" or 2 * shared > len(letters))
+        and len(long.text.split()) > 1
+    )
 
 
 def _may_gloss(first: Mention, second: Mention) -> bool:

@@ -1,7 +1,7 @@
 """Grouping a Doc's mentions into entities, by ids, clusters, definitions and spelling."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from spacy.tokens import Doc, Span
 
@@ -11,16 +11,8 @@ from .alias_table import AliasTable
 from .definitions import Definitions
 from .findings import Mention, real_id
 from .merging import DisjointSets
-from .names import (
-    acronyms,
-    definite_forms,
-    gender,
-    is_anaphoric,
-    later_forms,
-    read_name,
-    short_forms,
-    word_list,
-)
+from .names import is_anaphoric, read_name
+from .short_names import ShortNames, name_in
 
 # How many tokens a mention may have on either side of its head, for coreference to find it.
 HEAD_REACH = 8
@@ -46,7 +38,7 @@ class Grouping:
         # Spans that a cluster adds come after these, and are not in text order.
         self.given = len(self.spans)
         self.names = {
-            number: read_name(mention.text, mention.type)
+            number: name_in(self.text, mention)
             for number, mention in enumerate(self.mentions)
             if not is_anaphoric(mention.text)
         }
@@ -57,7 +49,7 @@ class Grouping:
             if len(numbers) > 1:
                 self._join_all(numbers)
         # The first mention of each name stands for the others.
-        self.distinct = [numbers[0] for numbers in namesakes.values()]
+        self.namesakes = {numbers[0]: numbers for numbers in namesakes.values()}
 
     def take_clusters(self, clusters: Iterable[Cluster]) -> None:
         for cluster in clusters:
@@ -68,7 +60,15 @@ class Grouping:
 
     def join_aliases(self) -> None:
         self._join_definitions()
-        self._join_short_names()
+        short_names = ShortNames(self.text, self.mentions, self.names, self.namesakes)
+        for short, longer in short_names:
+            roots = set(map(self.sets.root, longer))
+            # A surname that the user's table gives to someone says nothing about a full name.
+            is_taken = (
+                self.names[short].kind == "person" and self.sets.root(short) in self.given_names
+            )
+            if len(roots) == 1 and not is_taken:
+                self._join(roots.pop(), short)
 
     def clusters(self) -> list[Cluster]:
         """Every entity in text order, even those with one mention."""
@@ -148,7 +148,7 @@ class Grouping:
                 self._join(first, second)
         # A recogniser seldom gives an abbreviation the same type each time.
         defined = {self.names[n].words: n for pair in pairs for n in pair if n in self.names}
-        for number in self.distinct:
+        for number in self.namesakes:
             name = self.names[number]
             if name.is_acronym and name.words in defined:
                 self._join(defined[name.words], number)
@@ -164,56 +164,6 @@ class Grouping:
 
     def _one_entity(self, numbers: Iterable[int]) -> bool:
         return len(set(map(self.sets.root, numbers))) == 1
-
-    def _join_short_names(self) -> None:
-        """Longer names go first, so that "Ida M. Brenn" and "Ida Brenn" are one before "Brenn"."""
-        owners: dict[Hashable, list[int]] = defaultdict(list)
-        later_owners: dict[Hashable, list[int]] = defaultdict(list)
-        genders = defaultdict(set)
-        shorts = [n for n in self.distinct if self.names[n].is_proper or self.names[n].is_acronym]
-        types = {self.mentions[number].type for number in shorts}
-        for number in self.distinct:
-            name, type_ = self.names[number], self.mentions[number].type
-            if type_ not in types:
-                continue
-            for form in {*short_forms(name), *acronyms(name)} - {name.words}:
-                owners[type_, form].append(number)
-            for form in later_forms(name):
-                later_owners[type_, form].append(number)
-            for form in definite_forms(name):
-                later_owners[type_, form, "the"].append(number)
-            if told := gender(name):
-                genders[name.core].add(told)
-        for number in sorted(shorts, key=lambda n: -self.names[n].fullness):
-            name, type_ = self.names[number], self.mentions[number].type
-            if len(genders.get(name.core, ())) > 1:
-                continue
-            forms: list[Hashable] = [name.core if name.kind == "person" else name.words]
-            if name.is_acronym:
-                forms.append("".join(name.words))
-            sure = [n for form in forms for n in owners.get((type_, form), ()) if n != number]
-            possible = later_owners.get((type_, name.words), [])
-            definite = later_owners.get((type_, name.words, "the"))
-            if definite and self._is_definite(number):
-                possible = [*possible, *definite]
-            if sure or possible:
-                self._join_only_fit(number, sure, possible)
-
-    def _is_definite(self, number: int) -> bool:
-        span = self.spans[number]
-        words = (token.lower_ for token in self.doc[max(span.start - 1, 0) : span.start + 1])
-        return not word_list("articles").isdisjoint(words)
-
-    def _join_only_fit(self, number: int, sure: list[int], possible: list[int]) -> None:
-        """Join a short name to the one entity that it fits, unless it has a fuller name already."""
-        words, root = self.names[number].core, self.sets.root(number)
-        if self.names[number].kind == "person":
-            # "Mr Brenn" is no fuller than "Brenn", and may itself be in doubt.
-            sure = [n for n in sure if self.names[n].core != words] or sure
-        fits = {self.sets.root(n) for n in (*sure, *possible)}
-        introduced = sure or any(n < number for n in possible)
-        if len(fits) == 1 and introduced and root not in fits:
-            self._join(fits.pop(), number)
 
 
 def group_aliases(doc: Doc, mentions: list[Span]) -> list[list[Span]]:

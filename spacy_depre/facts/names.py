@@ -1,31 +1,32 @@
-"""What the spelling of a name tells: its plain form, its short forms, and whether it is a name."""
+"""What the spelling of a name tells: its plain form, a gender, and whether it is a name."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
-import srsly
-
 from .merging import normalized_name
+from .word_lists import word_list, word_table, word_union
 
-WORDS_FOLDER = Path(__file__).parent / "words"
-# A longer mention is a description, and nobody shortens it.
-MAX_NAME_WORDS = 12
 CACHED_NAMES = 50_000
 
-_WORD = re.compile(r"[^\W_]+|[^\w\s.,;:'’‘\"“”„()\-–/]")
+# A number keeps its punctuation, and a minus that joins no words is a symbol: "1.2", "CD4-".
+_WORD = re.compile(
+    r"[^\W_]+(?:(?<=\d)[.:/\-–]\d[^\W_]*)*"
+    r"|[^\w\s.,;:'’‘\"“”„()\-–/]"
+    r"|(?<=[\w/(])[-–](?=$|[/)])|(?<=[A-Z\d])[-–](?= )"
+)
 _POSSESSIVE = re.compile(r"(?<=\S) ?['’][sS]$|(?<=s) ?['’]$")
 _INITIAL_STOP = re.compile(r"(?<=\b[^\W\d])\.")
 _ACCENT = re.compile("(?<=[a-z])[\u0300-\u0307]")
-_PLURAL_ACRONYM = re.compile(r"[A-Z\d]{2,}s")
+PLURAL_ACRONYM = re.compile(r"[A-Z\d]{2,}s")
 
 
 class Name(NamedTuple):
     """`words` are in lower case, without articles, punctuation, a possessive or a plural.
 
+    A country has the same `words` under each of its names.
     `core` is `words` without a legal form or a person's title. `shown` is the text for a table.
     For `fullness`, words count most, then letters, then a legal form, then having no article.
     """
@@ -44,29 +45,9 @@ class Name(NamedTuple):
 
 
 @cache
-def word_list(name: str) -> frozenset[str]:
-    """A list that is written as one string has a word between each two spaces."""
-    words = _lists()[name]
-    return frozenset(words.split() if isinstance(words, str) else words)
-
-
-@cache
-def word_union(*names: str) -> frozenset[str]:
-    return frozenset[str]().union(*map(word_list, names))
-
-
-@cache
-def _lists() -> dict:
-    files = ("names.yml", "given_names.yml", "countries.yml", "anaphora_en.yml", "types_en.yml")
-    return {
-        key: value for file in files for key, value in srsly.read_yaml(WORDS_FOLDER / file).items()
-    }
-
-
-@cache
 def demonyms() -> dict[str, str]:
     """Each demonym in lower case, with its country."""
-    table = _lists()["demonyms"]
+    table = word_table("demonyms")
     return {word.lower(): country for country, words in table.items() for word in words}
 
 
@@ -77,17 +58,31 @@ def country_of(name: Name) -> str | None:
 
 @cache
 def _countries() -> dict[str, str]:
-    others = _lists()["other_names"]
+    others = word_table("other_names")
     return {
         spelling.lower(): country
-        for country in _lists()["demonyms"]
+        for country in word_table("demonyms")
         for spelling in (country, *others.get(country, ()))
     }
 
 
 @cache
+def regions() -> dict[str, str]:
+    """Each name of a country or of a part of one, with the region that it tells from others.
+
+    That is the country, but for the United States, whose towns often share a name, the state.
+    """
+    parts, others = word_table("country_parts"), word_table("other_names")
+    countries = {
+        name: own for own in word_table("demonyms") for name in (own, *others.get(own, ()))
+    }
+    countries |= {part: country for country, own in parts.items() for part in own}
+    return countries | {state: state for state in parts["United States"]}
+
+
+@cache
 def _legal_forms() -> dict[str, str]:
-    forms = _lists()["legal_forms"]
+    forms = word_table("legal_forms")
     return {spelling: form for form, others in forms.items() for spelling in (form, *others)}
 
 
@@ -123,7 +118,9 @@ def read_name(text: str, type_: str) -> Name:
     is_acronym = len(spelled) <= 2 and _is_acronym("".join(spelled))
     if kind == "person":
         core = _without_titles(words)
-        words = core if len(core) > 1 else words
+        # "Mrs Tom Brenn" is his wife.
+        is_wife = words[0] in word_list("female_titles") and core[0] in word_list("male_names")
+        words = core if len(core) > 1 and not is_wife else words
     else:
         core = _without_legal_form(words)
         if kind == "other" and not (is_acronym and spelled[-1].isupper() and len(words[-1]) <= 5):
@@ -132,6 +129,8 @@ def read_name(text: str, type_: str) -> Name:
     is_proper = not spelled[0].islower() and not spelled[-1].islower()
     size = min(len(core), 99) * 1_000 + min(len("".join(core)), 999)
     fullness = size * 4 + 2 * (kind != "person" and words != core) + (not has_article)
+    if kind == "place" and (country := _countries().get(" ".join(words))):
+        words = core = words_of(country.lower())
     return Name(shown, tuple(words), tuple(core), kind, is_proper, is_acronym, fullness)
 
 
@@ -154,68 +153,6 @@ def is_anaphoric(text: str) -> bool:
     return words[-1].islower() or (is_common and all(map(str.islower, words[1:-1])))
 
 
-def short_forms(name: Name) -> Iterator[tuple[str, ...]]:
-    """The names that a writer may use for `name` anywhere in a document that also has it."""
-    core = name.core
-    if name.kind == "value" or len(core) > MAX_NAME_WORDS:
-        return
-    if core != name.words:
-        yield core
-    if name.kind == "person":
-        yield from _person_forms(core)
-    elif name.kind == "place":
-        for cut in range(1, len(core)):
-            for kept, dropped in ((core[:cut], core[cut:]), (core[cut:], core[:cut])):
-                if " ".join(dropped) in word_list("place_designators"):
-                    yield kept
-    elif len(core) > 1 and name.kind == "organization" and core[-1] in word_list("designators"):
-        yield core[:-1]
-
-
-def later_forms(name: Name) -> Iterator[tuple[str, ...]]:
-    """The first of a firm's two words, which stands for it once it has been given in full.
-
-    A first name is no such form: alone, it is often that of a relative.
-    """
-    core = name.core
-    is_firm = name.kind == "organization" and name.is_proper and len(core) == 2
-    if is_firm and core[0] not in word_list("small_words") and not core[1].isdigit():
-        yield core[:1]
-
-
-def definite_forms(name: Name) -> Iterator[tuple[str, ...]]:
-    """The last word of a name, which stands for it later after an article: "the Spurs"."""
-    is_thing = name.kind in ("organization", "other") and name.is_proper
-    if is_thing and len(name.core) > 1 and word_list("small_words").isdisjoint(name.core):
-        yield name.core[-1:]
-
-
-def acronyms(name: Name) -> set[str]:
-    """A name's initials, with and without its small words and its legal form."""
-    if name.kind == "value" or name.is_acronym or len(name.words) > MAX_NAME_WORDS:
-        return set()
-    skipped = (word_list("small_words"), frozenset[str]())
-    found = {
-        "".join(word if word.isdigit() else word[0] for word in words if word not in small)
-        for words in (name.words, name.core)
-        for small in skipped
-    }
-    return {letters for letters in found if len(letters) > 1}
-
-
-def abbreviates(short: str, long: str) -> bool:
-    """Whether the letters of `short` occur in order in `long`, from the start of a word."""
-    letters = "".join(
-        words_of(normalized_name(short[:-1] if _PLURAL_ACRONYM.fullmatch(short) else short))
-    )
-    words = words_of(normalized_name(long))
-    if not 2 <= len(letters) <= 12 or len(letters) >= sum(map(len, words)):
-        return False
-    start = next((i for i, word in enumerate(words) if word[0] == letters[0]), len(words))
-    rest = iter("".join(words[start:]))
-    return all(letter in rest for letter in letters)
-
-
 def gender(name: Name) -> str | None:
     """What a title such as "Mrs" tells, or else a common given name."""
     if name.kind != "person":
@@ -228,23 +165,8 @@ def gender(name: Name) -> str | None:
     return next((each for each in ("male", "female") if given in word_list(f"{each}_names")), None)
 
 
-def _person_forms(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    if len(words) > 1 and words[-1] in word_list("generations"):
-        *rest, generation = words
-        if len(rest) == 1:  # Without his number, a king may be any of that name.
-            return
-        yield from ((*form, generation) for form in _person_forms(tuple(rest)))
-        yield (words := tuple(rest))
-    for cut in range(1, len(words)):
-        given, family = words[:cut], words[cut:]
-        initials = [word[0] for word in given]
-        yield from (family, (*initials, *family), ("".join(initials), *family))
-        yield from ((word, *family) for word in (*given, initials[0]))
-        yield (given[0], *initials[1:], *family)
-
-
 def _without_titles(words: Sequence[str]) -> list[str]:
-    titles = word_list("titles") | word_list("male_titles") | word_list("female_titles")
+    titles = word_union("titles", "male_titles", "female_titles")
     start = next((i for i, word in enumerate(words) if word not in titles), 0)
     return list(words[start:])
 
@@ -265,7 +187,7 @@ def _unaccented(word: str) -> str:
 def _singular(word: str, spelled: str) -> str:
     if not word.endswith("s"):
         return word
-    if _PLURAL_ACRONYM.fullmatch(spelled):
+    if PLURAL_ACRONYM.fullmatch(spelled):
         return word[:-1]
     if len(word) <= 3 or word.endswith(("ss", "us", "is")):
         return word

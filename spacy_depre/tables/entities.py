@@ -19,13 +19,11 @@ from ..facts.merging import DisjointSets, entity_key, id_of, normalized_name
 from ..facts.names import (
     CACHED_NAMES,
     Name,
-    abbreviates,
     is_anaphoric,
-    later_forms,
     read_name,
-    short_forms,
     without_possessive,
 )
+from ..facts.short_forms import abbreviates, later_forms, short_forms
 from .database import Database, NewTable
 
 # Each table also gets the column `document`. The copies of a document give no rows.

@@ -123,7 +123,7 @@ def test_a_table_in_the_config_is_saved(tmp_path):
     ("content", "message"),
     [
         ("Norvik,Big Fjord", "no header"),
-        ("name,alias\nNorvik, Inc.,Big Fjord", "line 2 has more cells"),
+        ("name,alias\nNorvik, Inc.,Big Fjord", "line 2: The row has 3 cells"),
         ("name,alias\n,Big Fjord", "line 2: the alias 'Big Fjord' has no name"),
     ],
 )

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import srsly
 
-from ..names import WORDS_FOLDER, word_list
 from ..parse import SUBJECTS, Parse
+from ..word_lists import WORDS_FOLDER, word_list
 from .quotations import Quotations
 from .referents import Referent
 

@@ -2,8 +2,8 @@
 
 from itertools import islice
 
-from ..names import word_list, word_union
 from ..parse import owner
+from ..word_lists import word_list, word_union
 from .choice import Candidate, Context, choose
 from .discourse import MAX_CANDIDATES, THRESHOLD, Discourse
 from .referents import NEVER, Referent, noun_gender

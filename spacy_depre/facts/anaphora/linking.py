@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from spacy.tokens import Span
 
 from ...annotations.anaphors import AnaphorKind
-from ..names import word_union
 from ..parse import Parse
+from ..word_lists import word_union
 from .descriptions import NOUNS, find_holders, read_noun
 from .discourse import Discourse, Link
 from .pronouns import THIRD_PERSON, read_pronoun

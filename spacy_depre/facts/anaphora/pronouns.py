@@ -2,8 +2,8 @@
 
 from itertools import islice
 
-from ..names import word_list
 from ..parse import SUBJECTS
+from ..word_lists import word_list
 from .choice import Candidate, Choice, Context, choose
 from .discourse import MAX_CANDIDATES, THRESHOLD, Discourse
 from .referents import Referent

@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
-from ..names import word_list
 from ..parse import Parse
+from ..word_lists import word_list
 
 _CLOSING = {'"': '"”', "“": '"”', "‘": "’'", "'": "'’", "``": "''"}
 # A quotation mark that is not closed within so many words opened nothing.

@@ -5,8 +5,9 @@ from math import log
 
 from spacy.tokens import Span
 
-from ..names import Name, gender, word_list
+from ..names import Name, gender
 from ..parse import SUBJECTS, Parse
+from ..word_lists import word_list
 
 # A mention adds to its referent's salience by its place in the clause. Each sentence lessens that.
 SALIENCE = {"nsubj": 3.0, "nsubjpass": 3.0, "ROOT": 1.5, "poss": 1.2, "dobj": 1.0, "compound": 0.4}

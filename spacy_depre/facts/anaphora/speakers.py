@@ -1,6 +1,6 @@
 """Linking "I" and "we" in a quotation to its speaker."""
 
-from ..names import word_list, word_union
+from ..word_lists import word_list, word_union
 from .choice import Choice
 from .discourse import Discourse
 from .quotations import Quotation

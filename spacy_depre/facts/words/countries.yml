@@ -186,3 +186,18 @@ other_names:
   United Arab Emirates: [UAE]
   United Kingdom: [UK, Britain, Great Britain]
   United States: [US, USA, United States of America]
+
+# These follow a town's name as a country does: "Portland, Maine".
+country_parts:
+  Australia: [New South Wales, Queensland, South Australia, Tasmania, Western Australia]
+  Canada: [Alberta, British Columbia, Manitoba, New Brunswick, Newfoundland, Nova Scotia, Ontario,
+    Quebec, Saskatchewan]
+  United Kingdom: [England, Northern Ireland, Scotland, Wales]
+  United States: [Alabama, Alaska, Arizona, Arkansas, California, Colorado, Connecticut, Delaware,
+    Florida, Georgia, Hawaii, Idaho, Illinois, Indiana, Iowa, Kansas, Kentucky, Louisiana, Maine,
+    Maryland, Massachusetts, Michigan, Minnesota, Mississippi, Missouri, Montana, Nebraska, Nevada,
+    New Hampshire, New Jersey, New Mexico, New York, North Carolina, North Dakota, Ohio, Oklahoma,
+    Oregon, Pennsylvania, Rhode Island, South Carolina, South Dakota, Tennessee, Texas, Utah,
+    Vermont, Virginia, Washington, West Virginia, Wisconsin, Wyoming]
+# A firm with one of these after its name, or a country, is a branch.
+world_regions: africa america americas asia emea europe nordic oceania pacific scandinavia

@@ -41,6 +41,9 @@ designators: [group, holding, holdings, international, industries, technologies,
 place_designators: [province, prefecture, islands, republic of, kingdom of, people s republic of,
   federal republic of, islamic republic of, city of, republik, bundesrepublik, königreich]
 
+# Brackets after a firm's name often say where its shares are traded.
+exchanges: [nyse, nasdaq, amex, lse, tsx, tse, asx, nse, bse, jse, otc, aim, sgx, hkex]
+
 male_titles: [mr, sir, lord, herr, herrn]
 female_titles: [mrs, ms, miss, dame, lady, frau]
 titles: [dr, prof, professor, president, senator, sen, rep, gov, governor, mayor, judge, justice,
