@@ -51,10 +51,13 @@ def export(
 
     from .. import export as exporting
     from ..export.label_studio import config_path
-    from ..export.writers import choose_format
+    from ..export.writers import FACT_FORMATS, choose_format
     from ..inputs.listing import SkippedFiles
     from ..inputs.results import read_results
 
+    format = choose_format(format, output)
+    if aliases is None and format in FACT_FORMATS:
+        aliases = own_aliases(input)
     check_output(output, [*input, aliases])
     skipped = SkippedFiles()
     docs = tqdm(read_results(input, Vocab(), skipped), unit=" docs", disable=None, leave=False)
@@ -72,12 +75,22 @@ def export(
     )
     facts = "" if report.facts is None else f"{report.facts:,} distinct facts from "
     typer.secho(f"✔ Exported {facts}{report.documents:,} documents to {output}", fg="green")
-    if choose_format(format, output) == "label-studio":
+    if format == "label-studio":
         typer.secho(f"✔ Wrote the project's labelling config to {config_path(output)}", fg="green")
     for kind, count in report.lost.most_common():
         typer.secho(f"⚠ {count:,} × {kind}", fg="yellow")
     for note in (*report.notes, *skipped.messages()):
         typer.secho(f"⚠ {note}", fg="yellow")
+
+
+def own_aliases(inputs: list[Path]) -> Path | None:
+    """The alias table that `extract` uses for its folder, so that both give the same names."""
+    from ..bulk.folder import ALIASES, RESULTS
+
+    if len(inputs) > 1 or not all((inputs[0] / name).is_file() for name in (ALIASES, RESULTS)):
+        return None
+    typer.echo(f"Using the names in {inputs[0] / ALIASES}.", err=True)
+    return inputs[0] / ALIASES
 
 
 def check_output(output: Path, inputs: Iterable[Path | None]) -> None:

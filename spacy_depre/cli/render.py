@@ -13,7 +13,7 @@ from spacy.tokens import Doc, Span
 
 from ..annotations import get_info, set_events, set_info, set_relations
 from ..files import replacing
-from .export import check_output
+from .export import check_output, own_aliases
 from .group import command
 
 PROGRESS_DELAY = 2
@@ -52,12 +52,15 @@ def render(
     from .. import render as rendering
     from ..inputs.listing import SkippedFiles
     from ..inputs.results import read_documents
+    from ..pipeline.whitespace import add_layout_pipes
 
     suffix = output.suffix.lower()
     if suffix not in (".html", ".htm", ".svg"):
         raise ValueError(f"Cannot write {output}. Give a name that ends in .html or .svg.")
+    aliases = aliases or own_aliases(input)
     check_output(output, [*input, gold, aliases])
     nlp = spacy.load(model) if model else spacy.blank("xx")
+    add_layout_pipes(nlp)
     skipped = SkippedFiles()
     read = _read(input, nlp) if model else read_documents(input, nlp.vocab, skipped)
     docs = list(islice(_choose(read, doc), limit + 1))

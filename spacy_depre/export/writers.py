@@ -28,6 +28,8 @@ _TOOL_WRITERS = {
     "prodigy": write_prodigy,
     "doccano": write_doccano,
 }
+# The formats that are made from the tables of facts. The others hold documents.
+FACT_FORMATS = (*_TABLE_WRITERS, *_GRAPH_WRITERS)
 FORMATS = (
     *("csv", "graphml", "neo4j", "label-studio", "prodigy", "doccano", "brat", "parquet", "xlsx"),
 )
@@ -65,7 +67,7 @@ def export(
         min_score=min_score,
         labels=labels,
     )
-    report, for_tool = selection.report, format not in (*_TABLE_WRITERS, *_GRAPH_WRITERS)
+    report, for_tool = selection.report, format not in FACT_FORMATS
     if distinct and (for_tool or uncertain_first):
         other = f"the format {format}" if for_tool else "--uncertain-first"
         raise ValueError(f"--distinct gives facts, but {other} is for documents. Drop one of them.")

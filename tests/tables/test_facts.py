@@ -138,6 +138,14 @@ def test_export_takes_several_inputs_and_a_table_of_aliases(depre, tmp_path):
     assert "is the input" in depre("export", one, aliases, "--aliases", aliases, status=1)
 
 
+def test_a_folders_own_aliases_name_its_entities_as_in_extract(depre, tmp_path):
+    stored(tmp_path / "results.jsonl", [deal("[Big N|ORG] bought [Tessel|ORG].")])
+    (tmp_path / "aliases.csv").write_text("name,alias\nNorvik Bank,Big N")
+    for command, name in (("export", "graph.graphml"), ("render", "page.html")):
+        assert "aliases.csv" in depre(command, tmp_path, tmp_path / name)
+        assert "Norvik Bank" in (tmp_path / name).read_text("utf-8")
+
+
 def test_a_symmetric_label_gives_one_fact_after_apply(depre, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     wed = {"symmetric": True, "examples": ["[head Ida Brenn] married [tail Tom Ostrey]."]}
