@@ -3,9 +3,11 @@
 import itertools
 
 from spacy.language import Language
+from spacy.tokens import Doc
 
 from spacy_depre import Relation
 
+PARSE = ["TAG", "HEAD", "DEP"]
 PEOPLE = ["Ann", "Bob", "Cy", "Di", "Ed", "Flo"]
 FIRMS = ["Acme", "Orbit", "Zenith", "Vex", "Nova"]
 VERBS = ["founded", "visited", "sued"]
@@ -18,12 +20,11 @@ TEXTS = [f"{p} {verb} {firm} today." for p, firm, verb in itertools.product(PEOP
 def toy_tagger_and_parser(doc):
     """Each word hangs on its sentence's second."""
     stops = [token.i + 1 for token in doc if token.text == "." and token.i + 1 < len(doc)]
-    for start, end in itertools.pairwise([0, *stops, len(doc)]):
-        for token in doc[start:end]:
-            root = doc[min(start + 1, end - 1)]
-            token.dep_, token.tag_ = "ROOT" if token == root else "dep", "X"
-            token.head = root
-    return doc
+    sentences = itertools.pairwise([0, *stops, len(doc)])
+    heads = [min(start + 1, end - 1) for start, end in sentences for _ in range(start, end)]
+    deps = ["ROOT" if head == i else "dep" for i, head in enumerate(heads)]
+    parsed = Doc(doc.vocab, [t.text for t in doc], heads=heads, deps=deps, tags=["X"] * len(doc))
+    return doc.from_array(PARSE, parsed.to_array(PARSE))
 
 
 class Founders:
