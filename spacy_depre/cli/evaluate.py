@@ -11,6 +11,8 @@ from typer import Argument, Option
 from ..files import replacing
 from .group import Code, GpuId, command, import_code, warn
 
+PIPELINE_FILES = ("meta.json", "config.cfg", "tokenizer")
+
 
 class Tuning(StrEnum):
     overall = "overall"
@@ -127,19 +129,18 @@ def evaluate(
 
 def _check_outputs(outputs: list[Path | None], inputs: list[Path | None], model: Path) -> None:
     """No report may replace an input, a part of the pipeline, or another report."""
+    from ..inputs.results import RECORDS
+
     taken = [path.resolve() for path in inputs if path]
     model = model.resolve()
     for output in filter(None, outputs):
         path = output.resolve()
-        is_report = path.parent == model and path.name not in (
-            "meta.json",
-            "config.cfg",
-            "tokenizer",
-        )
+        is_report = path.parent == model and path.name not in PIPELINE_FILES
         in_model = path.is_relative_to(model) and path.exists() and not is_report
-        if path in taken or in_model or path.suffix.lower() == ".spacy":
+        in_data = path.suffix.lower() in RECORDS and any(map(path.is_relative_to, taken))
+        if path in taken or in_model or in_data or path.suffix.lower() == ".spacy":
             raise ValueError(
-                f"Writing {output} would replace data, a part of the pipeline, or another of this "
-                f"run's files. Give another name."
+                f"Writing {output} would change the data, the pipeline, or another of this run's "
+                f"files. Give another name."
             )
         taken.append(path)

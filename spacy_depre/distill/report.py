@@ -28,7 +28,12 @@ from .labelling import as_input
 
 VERSION = 1
 BATCH_SIZE = 128
-MEASURES = {"rel_micro": "Relations", "event_trigger": "Triggers", "event_argument": "Arguments"}
+MEASURES = {
+    "rel_micro": "Relations",
+    "rel_detail": "Details",
+    "event_trigger": "Triggers",
+    "event_argument": "Arguments",
+}
 
 
 def decisions(record: Json, vocab: Vocab) -> Doc:
@@ -123,5 +128,7 @@ def _rows(who: str, scores: Mapping[str, Any]) -> Iterator[tuple[str, ...]]:
         if f"{key}_f" in scores:
             figures = [scores[f"{key}_{measure}"] for measure in "prf"]
             shown = ["-" if figure is None else f"{100 * figure:.1f}" for figure in figures]
-            low, high = scores["intervals"][f"{key}_f"] or scores["intervals"][f"{key}_p"]
+            low, high = scores["intervals"][f"{key}_f"] or scores["intervals"].get(
+                f"{key}_p", (0, 0)
+            )
             yield who, name, *shown, f"{100 * low:.1f} to {100 * high:.1f}" if low < high else ""

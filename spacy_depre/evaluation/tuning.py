@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from scipy.stats import binomtest
-
 from ..annotations import get_judged
 from ..pipeline.thresholds import OTHERS, threshold_of, threshold_table
 from ..scoring.tally import Tally
@@ -145,6 +143,8 @@ def precision_rows(tuner: Tuner) -> dict[str, Row]:
 
 
 def _row(tuner: Tuner, extractor: ExtractorInfo, measure: str) -> Row:
+    from scipy.stats import binomtest  # It takes a second to import.
+
     tally, goal = tuner.evaluation.tally(extractor, measure), tuner.goal
     status = "reached"
     if not tuner.is_met(extractor, measure):

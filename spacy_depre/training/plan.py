@@ -14,6 +14,14 @@ from .schedule import Schedule
 
 Block = dict[str, Any]
 
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+)
+# In a config, a single $ starts a variable.
+_TEMPLATES.filters["json"] = lambda value: json.dumps(value).replace("$", "$$")
+
 
 class Transformer(NamedTuple):
     """A component of this `name`, with a Hugging Face `model`."""
@@ -85,12 +93,5 @@ class Plan:
 
     @cached_property
     def config(self) -> Config:
-        templates = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(Path(__file__).parent),
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-        )
-        # In a config, a single $ starts a variable.
-        templates.filters["json"] = lambda value: json.dumps(value).replace("$", "$$")
-        text = templates.get_template("config.cfg.jinja").render(vars(self))
+        text = _TEMPLATES.get_template("config.cfg.jinja").render(vars(self))
         return Config().from_str(text, interpolate=False)

@@ -32,6 +32,8 @@ def test_a_student_agrees_with_its_teacher_and_outlasts_a_killed_run(
     assert [(r.head.text, r.label, r.tail.text) for r in doc._.relations] == [
         ("Ed", "FOUND", "Vex")
     ]
+    assert doc._.relations[0].details["when"].text == "today"
+    assert report["student"]["rel_detail_f"] == 1.0 and "Student Details 100.0" in output
     assert len(founders.read) == 90
 
     def finished():
@@ -46,8 +48,9 @@ def test_a_student_agrees_with_its_teacher_and_outlasts_a_killed_run(
     Path("student/notes.txt").touch()
     with monkeypatch.context() as patch:
         patch.setattr("spacy_depre.pipeline.relations.RelationPipe.update", killed)
-        distill("--epochs", 1, status=130)
+        distill("--max-docs", 12, status=130)
     assert finished() == before
+    assert "-o NEW_FOLDER" in distill("--no-train", "--max-docs", 12)
     distill("--epochs", 1, "--max-docs", 12)
     assert finished() != before and Path("student/notes.txt").exists()
     assert not Path("student/unfinished").exists()

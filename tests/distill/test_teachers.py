@@ -1,20 +1,25 @@
 """What each kind of teacher hands down to its student."""
 
+import json
 from pathlib import Path
 
 import pytest
 import spacy
 import srsly
 import synthetic
+from distill.toy import TEXTS, VERBS
 from spacy.cli.train import train
 from spacy.vocab import Vocab
+from teachers.conftest import serving
 from thinc.api import Config, fix_random_seed
 
 from spacy_depre import get_events, get_relations
 from spacy_depre.annotations import get_judged
+from spacy_depre.annotations.anaphors import get_anaphors
 from spacy_depre.annotations.docbin import read_docs, write_docs
 from spacy_depre.annotations.soft import SOFT_MENTIONS, is_soft
 from spacy_depre.annotations.storage import offsets
+from spacy_depre.facts.factories import RESOLVERS
 from spacy_depre.pipeline.ensemble import make_ensemble
 from spacy_depre.pipeline.factories import recipe
 from spacy_depre.teachers.zeroshot import ZeroShotRelations
@@ -84,6 +89,66 @@ def test_an_entailment_model_is_centred_on_its_threshold(distill, toy, monkeypat
     assert targets == {("founded", 0.75), ("visited", 0.25), ("sued",)}
     assert all(is_soft(doc) and len(get_judged(doc).tuples) == 1 for doc in taught())
     assert "source" in student_config()["components"]["entity_ruler"]
+
+
+@pytest.fixture
+def server(monkeypatch):
+    pytest.importorskip("openai")
+    with serving() as mock:
+        monkeypatch.setenv("SPACY_DEPRE_LLM_URL", mock.url)
+        monkeypatch.delenv("SPACY_DEPRE_LLM_KEY", raising=False)
+        yield mock
+
+
+def test_a_chat_model_is_paid_once_and_asked_again_where_its_reply_was_lost(distill, toy, server):
+    def answer(text):
+        if cut_off and "sued" in text:
+            return 200, {}, json.dumps({"choices": [{"message": {}, "finish_reason": "length"}]})
+        return {"relations": [{"head": 1, "label": "FOUND", "tail": 2}] * ("founded" in text)}
+
+    def asked(*options, status=0):
+        server.requests.clear()
+        said = distill("--no-train", *options, teacher="chat", status=status)
+        texts = [body["messages"][-1]["content"] for *_, body in server.requests]
+        return said, sorted(verb for text in texts for verb in VERBS if verb in text)
+
+    nlp = toy()
+    nlp.add_pipe("llm_relex", config={"schema": SCHEMA, "model": "small", "retries": 0})
+    nlp.to_disk("chat")
+    srsly.write_jsonl("texts.jsonl", [{"text": text} for text in TEXTS[:6]])
+    server.answer, cut_off = answer, True
+    assert asked(status=3)[1] == sorted(2 * VERBS)
+    (errors,) = Path("student/labels").glob("*/0001.errors.jsonl")
+    assert errors.read_text().count("cut off") == 2
+    cut_off = False
+    assert asked()[1] == ["sued", "sued"]
+
+    # Version 0.2.0 kept such a document, with its pairs unjudged.
+    labels = errors.with_name("0002.jsonl")
+    records = list(srsly.read_jsonl(labels))
+    for record in records:
+        record["targets"]["judged"] = []
+        del record["targets"]["version"]
+    srsly.write_jsonl(labels, records)
+    said, verbs = asked()
+    assert "2 of its labels may hold one. Add --retry-empty" in said and not verbs
+    assert asked("--retry-empty")[1] == ["sued", "sued", "visited", "visited"]
+    assert "--retry-empty" not in asked()[0]
+
+
+def test_a_pronouns_relation_is_taught_with_its_link(depre, distill):
+    flags = ["--component", "relation_ruler", "--parser", "en_core_web_sm"]
+    bought = {"head": ["ORG"], "tail": ["ORG"], "examples": ["[head Orvane] bought [tail Tessel]."]}
+    srsly.write_json("schema.json", {"relations": {"BOUGHT": bought}})
+    depre("init-pipeline", "ruler", "--schema", "schema.json", *flags)
+    texts = [f"Microsoft grew. It bought {firm}." for firm in ("Boeing", "Siemens", "Intel")]
+    srsly.write_jsonl("texts.jsonl", [{"text": text} for text in texts])
+    distill("--no-train", "--unjudged-negative", teacher="ruler")
+    assert len(taught()) == 2
+    for doc in taught():
+        [relation], [anaphor] = get_relations(doc), get_anaphors(doc)
+        assert (relation.head.text, anaphor.span.text, anaphor.name) == ("It", "It", "Microsoft")
+    assert set(RESOLVERS) < set(student_config()["nlp"]["pipeline"])
 
 
 def test_a_network_teaches_its_doubts_and_its_finder(depre, distill, trained):

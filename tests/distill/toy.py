@@ -38,7 +38,7 @@ class Founders:
             Founders.trouble(doc.text)
         Founders.read.append(doc.text)
         doc._.relations = [
-            Relation("FOUND", sentence.ents, source="founders")
+            Relation("FOUND", sentence.ents, source="founders", details={"when": sentence[3:4]})
             for sentence in doc.sents
             if "founded" in sentence.text and len(sentence.ents) == 2
         ]

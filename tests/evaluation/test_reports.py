@@ -193,6 +193,7 @@ def test_any_label_is_saved_exactly_or_refused(tmp_path, label):
         "--errors model/config.cfg",
         "-o model/vocab/strings.json",
         "--errors metrics.json",
+        "more --errors more/dev.jsonl",
     ],
 )
 def test_a_report_replaces_no_input_and_no_other_report(evaluate, mixed, flags):
