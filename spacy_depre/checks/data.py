@@ -11,6 +11,7 @@ from ..annotations.finders import found_types, mention_finders
 from ..annotations.storage import offsets
 from ..evaluation.extractors import ExtractorInfo
 from ..evaluation.support import is_judged_sample
+from ..graph.phrases import PHRASE
 from ..inputs.keys import text_key
 from ..pipeline.events import EventPipe
 from .diagnosis import Diagnosis, counted, listed
@@ -153,7 +154,7 @@ def missing_types(nlp: Language, extractor: ExtractorInfo, train: Sequence[Doc])
         return set()
     type_map = getattr(extractor.pipe, "type_map", {})
     taught = {span.label_ for doc in train for span in extractor.mentions(doc)}
-    wanted = {type_map.get(name, name) for name in taught}
+    wanted = {type_map.get(name, name) for name in taught - {PHRASE}}
     return wanted - {type_map.get(name, name) for name in found}
 
 

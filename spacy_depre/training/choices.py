@@ -8,6 +8,7 @@ from spacy.language import Language
 
 from ..annotations import SPANS_KEY
 from ..annotations.finders import entity_finders, found_types
+from ..graph.phrases import PHRASE
 from ..pipeline.factories import FACTORIES, recipe
 from ..pipeline.mentions import look_alike
 from ..pipeline.relation_inventory import ANY, AllowedTypes
@@ -115,6 +116,10 @@ class Choices:
             )
         if not self.keep_parser and (self.lemmas or self.facts):
             raise ValueError("--lemmas and --facts need the parser. Leave out --no-parse.")
+        if not self.keep_parser and profile.phrases:
+            raise ValueError(
+                f"The data's {PHRASE} arguments need the parser. Leave out --no-parse."
+            )
         if (self.freeze_transformer or self.bfloat16) and not self.transformer:
             raise ValueError("--freeze-transformer and --bfloat16 need --transformer NAME.")
         if self.transformer and not find_spec("spacy_transformers"):
@@ -124,7 +129,7 @@ class Choices:
         types = {name for rows in self.allowed_types.values() for row in rows for name in row}
         for what, named, known in (
             ("label", {*self.symmetric, *self.allowed_types}, profile.relations),
-            ("mention type", types - {ANY}, profile.types),
+            ("mention type", types - {ANY, PHRASE}, profile.types),
         ):
             if unknown := named - set(known):
                 raise ValueError(
@@ -144,6 +149,11 @@ class Choices:
                     yield f"{count / total:.0%} of the relations {what}. Those take mrgcn_relex."
         if profile.events and all(own["learns"] != "events" for own in recipes):
             yield "The data has events too. Add --component dbrnn_events to learn them."
+        if self.mentions == "spancat" and profile.pairs_only:
+            yield (
+                f"{profile.pairs_only:,} documents mark only some mentions, and spancat would "
+                f"learn that the others are none. Use --mentions learn."
+            )
         own = f"{parser.lang}_{parser.meta['name']}-{parser.meta['version']}"
         if self.keep_parser and (others := sorted(profile.parsers - {own})):
             yield (

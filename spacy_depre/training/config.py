@@ -22,8 +22,7 @@ from .tokenizer import Rules
 
 # The finder's share in the score that picks the best checkpoint, beside 1 for each extractor.
 FINDER_WEIGHT = 0.25
-# No model reads what these write, where a tagger gives the tags.
-LEMMA_FACTORIES = ("attribute_ruler", "lemmatizer", "trainable_lemmatizer")
+LEMMATIZERS = ("lemmatizer", "trainable_lemmatizer")
 
 
 def make_config(
@@ -36,7 +35,7 @@ def make_config(
     if source.stock and not stock_finders:
         raise ValueError(f"{choices.parser} finds no entities. Use --mentions learn.")
     components = _borrowed(choices, parser, stock_finders)
-    frozen, disabled = list(components), _unread(choices, parser, components)
+    frozen, disabled = list(components), _unread(choices, profile, parser, components)
     parsing = [name for name in components if name not in disabled]
     trained = [*filter(None, [source.finder]), *choices.components]
     fine_tuned = bool(choices.transformer) and not choices.freeze_transformer
@@ -151,12 +150,18 @@ def _borrowed(choices: Choices, parser: Language, finders: Sequence[str]) -> dic
     return components | {"restore_whitespace": {"factory": "restore_whitespace"}}
 
 
-def _unread(choices: Choices, parser: Language, borrowed: dict[str, Block]) -> list[str]:
-    """The borrowed components that are carried disabled, for the user to turn on."""
+def _unread(
+    choices: Choices, profile: Profile, parser: Language, borrowed: dict[str, Block]
+) -> list[str]:
+    """The borrowed components that are carried disabled, for the user to turn on.
+
+    No model reads lemmas, and where a tagger gives tags, only noun phrases need parts of speech.
+    """
     factories = {name: parser.get_pipe_meta(name).factory for name in parser.pipe_names}
     if choices.lemmas or "tagger" not in factories.values():
         return []
-    return [name for name in borrowed if factories.get(name) in LEMMA_FACTORIES]
+    unread = LEMMATIZERS if profile.phrases else ("attribute_ruler", *LEMMATIZERS)
+    return [name for name in borrowed if factories.get(name) in unread]
 
 
 def _rules(nlp: Any) -> bytes:

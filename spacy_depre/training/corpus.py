@@ -12,6 +12,7 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import minibatch, registry
 
+from ..annotations.judged import has_partial_mentions
 from ..inputs.listing import as_paths
 from ..inputs.results import read_documents
 from .inputs import in_own_tokens, run_pipes, without_gold, without_ids
@@ -84,6 +85,9 @@ class Corpus:
             for reference, doc in zip(references, own, strict=True):
                 if not self.ids:
                     reference = doc = without_ids(doc)
+                if not self.mentions and has_partial_mentions(doc):
+                    # Otherwise `ner` would learn that the unmarked words are no mentions.
+                    doc.set_ents(list(doc.ents), default="missing")
                 if self.sentences:
                     for sentence in split_sentences(doc):
                         yield Example(without_gold(sentence, mentions=self.mentions), sentence)

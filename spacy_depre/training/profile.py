@@ -12,6 +12,7 @@ from spacy.util import is_package
 from ..annotations import all_mentions, get_events, get_info, get_judged, get_relations
 from ..annotations.judged import has_partial_mentions
 from ..annotations.storage import offsets
+from ..graph.phrases import PHRASE
 from ..pipeline.entities import by_id_or_text
 from ..scoring.relations import mentions_of
 
@@ -22,7 +23,8 @@ class Profile:
 
     `widest` is the largest gap, in tokens, between arguments that share a sentence. `pairs` of
     mentions share a sentence, and `entity_pairs` a document. `pairs_only` counts the documents that
-    mark no mention outside the tuples that they judge.
+    mark no mention outside the tuples that they judge. `phrases` counts the arguments of the type
+    PHRASE, which come from the parse, and so are not among the `types`.
     """
 
     docs: int = 0
@@ -40,6 +42,7 @@ class Profile:
     pairs: int = 0
     entity_pairs: int = 0
     pairs_only: int = 0
+    phrases: int = 0
     types: Counter[str] = field(default_factory=Counter)
     mention_lengths: Counter[int] = field(default_factory=Counter)
     parsers: set[str] = field(default_factory=set)
@@ -61,7 +64,7 @@ class Profile:
         self.words += len(doc)
         self.unparsed += not doc.has_annotation("DEP")
         self.parsers.update(filter(None, [get_info(doc).parser]))
-        mentions = all_mentions(doc)
+        mentions = [span for span in all_mentions(doc) if span.label_ != PHRASE]
         self.types.update(span.label_ for span in mentions)
         self.mention_lengths.update(map(len, mentions))
 
@@ -82,6 +85,7 @@ class Profile:
             if sentences[relation.head.start] == sentences[relation.tail.start]:
                 self.widest = max(self.widest, abs(relation.head.start - relation.tail.start))
             arguments += relation.args
+            self.phrases += sum(span.label_ == PHRASE for span in relation.args)
         for event in get_events(doc):
             self.events += 1
             self.event_types.add(event.label)

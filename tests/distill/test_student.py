@@ -40,7 +40,7 @@ def test_a_student_agrees_with_its_teacher_and_outlasts_a_killed_run(
         files = [Path("student/report.json"), *Path("student/model-best").rglob("*")]
         return {file: file.read_bytes() for file in files if file.is_file()}
 
-    def killed(*_):
+    def killed(*args, **kwargs):
         raise KeyboardInterrupt
 
     # The finished student stays until another is whole, and the user's files stay for good.

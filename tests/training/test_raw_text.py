@@ -1,6 +1,7 @@
 """What a generated config does so that training sees what production will."""
 
 import io
+from dataclasses import replace
 
 import pytest
 import spacy
@@ -14,6 +15,8 @@ from spacy_depre.annotations import set_mentions
 from spacy_depre.annotations.docbin import read_docs, write_docs
 from spacy_depre.pipeline.factories import FACTORIES
 from spacy_depre.training.callbacks import make_pause
+from spacy_depre.training.choices import Choices
+from spacy_depre.training.config import make_config
 from spacy_depre.training.corpus import make_corpus_in_own_tokens
 from spacy_depre.training.logger import TrainingProgress
 from spacy_depre.training.profile import Profile
@@ -93,6 +96,31 @@ def test_data_that_marks_only_pairs_trains_no_finder(depre, parser, tmp_path, ki
     assert "none is trained" in said and "mention_finder" not in components
     assert ("ner" in components) == uses_ner
     assert components["eawgcn_relex"]["type_map"] == ({"PERSON": "Person"} if uses_ner else {})
+
+
+def test_noun_phrases_get_their_parts_of_speech_and_need_no_finder(parser):
+    doc = parser("Microsoft bought the packaging division.")
+    spans = [Span(doc, 0, 1, "ORG"), Span(doc, 2, 5, "PHRASE")]
+    set_mentions(doc, spans)
+    doc._.relations = [Relation("BOUGHT", spans)]
+    choices, profile = Choices(["eawgcn_relex"], mentions="parser"), Profile.of([doc])
+    plan = make_config(choices, profile, parser)
+    assert plan.disabled == ["lemmatizer"] and "PHRASE" not in " ".join(plan.notes)
+    with pytest.raises(ValueError, match="Leave out --no-parse"):
+        replace(choices, keep_parser=False).check(profile)
+
+
+def test_ner_learns_nothing_from_words_that_the_data_does_not_judge(parser, tmp_path):
+    docs = list(parser.pipe(2 * ["Ida met Bo and Eve."], disable=["ner"]))
+    for doc in docs:
+        set_mentions(doc, [Span(doc, 0, 1, "PER"), Span(doc, 2, 3, "PER")])
+    set_judged(docs[0], [docs[0].ents])
+    write_docs(tmp_path / "d.spacy", docs)
+    read = make_corpus_in_own_tokens(tmp_path / "d.spacy", PARSING, mentions=False)
+    assert [eg.get_aligned_ner()[2:5] for eg in read(parser)] == [
+        ["U-PER", None, None],
+        ["U-PER", "O", "O"],
+    ]
 
 
 def annotated(nlp, text, mention, trigger):
