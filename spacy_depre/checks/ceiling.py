@@ -129,7 +129,7 @@ def _relation_cause(
 ) -> Cause:
     parts = [[span for span in spans if offsets(span) in types] for spans in spans_of(outcome)]
     # This comes first, because a label that only ever crosses sentences is not learned either.
-    if not pipe.between_entities and not in_one_sentence(outcome, starts):
+    if pipe.by_sentence and not in_one_sentence(outcome, starts):
         return ARITY if len(parts) > 2 else SENTENCES
     if outcome.label not in pipe.labels:
         return LABEL
@@ -137,7 +137,7 @@ def _relation_cause(
         return MENTION
     if len({offsets(spans[0]) for spans in parts}) < len(parts):
         return ITSELF
-    if not pipe.between_entities and len(parts) > 2:
+    if pipe.by_sentence and len(parts) > 2:
         return ARITY
     names = [types[offsets(spans[0])] for spans in parts]
     ids = np.array([[pipe.symbols.type_ids.get(name, 0) for name in names]])
