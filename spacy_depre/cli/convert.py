@@ -96,7 +96,7 @@ def convert(
     """Turn annotations into parsed training data, and report what was changed or left out."""
     from ..formats.corpus import read_corpus
     from ..formats.options import Options
-    from ..formats.output import divide, plan_files, write_files
+    from ..formats.output import check_not_read, divide, plan_files, write_files
     from ..formats.parser import load_parser
     from ..formats.report import ConversionReport
 
@@ -119,10 +119,9 @@ def convert(
         retokenize=retokenize,
     )
     shares, report = plan_files(output, split), ConversionReport(strict=strict)
-    for path in input_path:
-        if path.resolve() in {file.resolve() for file in shares}:
-            raise ValueError(f"{path} is both an input and an output. Give another output.")
+    check_not_read(shares, input_path)
     documents = read_corpus(input_path, options, report)
+    check_not_read(shares, map(Path, report.files))
     files = dict(zip(shares, divide(documents, list(shares.values()), seed), strict=True))
     write_files(files, load_parser(parser), report)
     typer.echo("\n".join(report.lines(verbose=verbose)) + "\n")

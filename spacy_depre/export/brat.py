@@ -10,8 +10,8 @@ from spacy.tokens import Doc, Span
 
 from ..annotations import Event, get_events
 from .brat_names import BratNames
+from .markup import NO_IDS, Markup
 from .report import Report
-from .sheet import NO_IDS, Sheet
 
 # brat's spans cannot hold a line break, so such a span is written in fragments.
 _FRAGMENT = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
@@ -24,16 +24,19 @@ def write_brat(docs: Iterable[Doc], folder: Path, report: Report, *, ranked: boo
     """With `ranked`, each name starts with the document's position, as brat lists them by name."""
     writer, taken, documents = _BratWriter(report), set(), {}
     for position, doc in enumerate(docs, 1):
-        sheet = Sheet(doc, report)
-        name, given = f"{position:06}", "" if sheet.info.id is None else str(sheet.info.id)
+        markup = Markup(doc, report)
+        name, given = f"{position:06}", "" if markup.info.id is None else str(markup.info.id)
         if _FILE_NAME.fullmatch(given):
             name = f"{name}-{given}" if ranked else given
         while name.casefold() in taken:
             name += f"-{position}"
-        if sheet.info.meta or sheet.info.id not in (None, name):
-            documents[name] = {"id": sheet.info.id, "meta": sheet.info.meta}
+        if markup.info.meta or markup.info.id not in (None, name):
+            documents[name] = {"id": markup.info.id, "meta": markup.info.meta}
         taken.add(name.casefold())
-        for suffix, text in (("txt", doc.text), ("ann", writer.annotations(sheet))):
+        report.lose("NUL character, written as U+FFFD", doc.text.count("\0"))
+        for suffix, text in (("txt", doc.text), ("ann", writer.annotations(markup))):
+            # A file with a NUL in it passes for no text, or for UTF-16.
+            text = text.replace("\0", "\ufffd")
             (folder / f"{name}.{suffix}").write_text(text, encoding="utf-8", newline="")
     (folder / "annotation.conf").write_text(writer.configuration(), encoding="utf-8")
     if labels := writer.names.labels:
@@ -57,15 +60,18 @@ class _BratWriter:
         self.lines: list[str] = []
         self.counts: Counter[str] = Counter()
 
-    def annotations(self, sheet: Sheet) -> str:
+    def annotations(self, markup: Markup) -> str:
         self.lines, self.counts = [], Counter()
-        events = get_events(sheet.doc)
+        events = get_events(markup.doc)
         ids = {id(event): f"E{i}" for i, event in enumerate(events, 1)}
         arguments = [
-            [ids[id(a.event)] if a.event else f"T{sheet.position(a.span) + 1}" for a in e.arguments]
+            [
+                ids[id(a.event)] if a.event else f"T{markup.position(a.span) + 1}"
+                for a in e.arguments
+            ]
             for e in events
         ]
-        for span, kb_ids in zip(sheet.spans, sheet.kb_ids, strict=True):
+        for span, kb_ids in zip(markup.spans, markup.kb_ids, strict=True):
             self.types.add(label := self._span_name(span.label_, is_event=False))
             key = self._span(label, span)
             for kb_id in sorted(kb_ids):
@@ -73,7 +79,7 @@ class _BratWriter:
                     self._line("N", f"Reference {key} {kb_id}\t{kb_id}")
                 else:
                     self.report.lose(f"{NO_IDS}: brat needs the form DATABASE:ID")
-        for link in sheet.links:
+        for link in markup.links:
             self.relations.add(label := self.names.name(link.label))
             key = self._line("R", f"{label} Arg1:T{link.head + 1} Arg2:T{link.tail + 1}")
             self._note(key, [("score", link.score)])

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from spacy.tokens import Doc
 
-from .json_records import Json, own_id, sheets, write_lines
+from .json_records import Json, markups, own_id, write_lines
+from .markup import Markup
 from .report import Report
-from .sheet import Sheet
 
 # Keys that mean something to doccano's import or export, or to `convert`.
 RESERVED = {"id", "text", "data", "entities", "relations", "label", "labels", "Comments", "meta"}
@@ -26,11 +26,11 @@ def write_doccano(docs: Iterable[Doc], path: Path, report: Report) -> None:
     overlaps = False
     # The metadata's layout depends on all documents, which wait on disk until it is known.
     with tempfile.TemporaryFile("w+", encoding="utf-8", dir=path.parent) as waiting:
-        for sheet in sheets(docs, report):
-            if not sheet.doc.text:
+        for markup in markups(docs, report):
+            if not markup.doc.text:
                 report.lose("empty document, which doccano refuses, left out")
                 continue
-            record, meta = _record(sheet), sheet.info.meta | own_id(sheet)
+            record, meta = _record(markup), markup.info.meta | own_id(markup)
             print(json.dumps([record, meta]), file=waiting)
             filled = {key for key, value in meta.items() if value is not None} - RESERVED
             shared, keys = filled if shared is None else shared & filled, keys | meta.keys()
@@ -46,9 +46,9 @@ def write_doccano(docs: Iterable[Doc], path: Path, report: Report) -> None:
             write_lines(complete, records())
 
 
-def _record(sheet: Sheet) -> Json:
-    sheet.report.lose("score, left out", sum(link.score < 1 for link in sheet.links))
-    text = sheet.doc.text
+def _record(markup: Markup) -> Json:
+    markup.report.lose("score, left out", sum(link.score < 1 for link in markup.links))
+    text = markup.doc.text
     utf16 = [0, *accumulate(1 + (ord(character) > 0xFFFF) for character in text)]
     entities = [
         {
@@ -57,11 +57,11 @@ def _record(sheet: Sheet) -> Json:
             "start_offset": utf16[span.start_char],
             "end_offset": utf16[span.end_char],
         }
-        for i, span in enumerate(sheet.spans)
+        for i, span in enumerate(markup.spans)
     ]
     relations = [
         {"id": i + 1, "from_id": link.head + 1, "to_id": link.tail + 1, "type": link.label}
-        for i, link in enumerate(sheet.links)
+        for i, link in enumerate(markup.links)
     ]
     return {"text": text, "entities": entities, "relations": relations}
 

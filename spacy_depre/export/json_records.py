@@ -7,17 +7,17 @@ from typing import Any
 
 from spacy.tokens import Doc
 
+from .markup import Markup
 from .report import Report
-from .sheet import Sheet
 
 Json = dict[str, Any]
 
 
-def sheets(docs: Iterable[Doc], report: Report) -> Iterator[Sheet]:
+def markups(docs: Iterable[Doc], report: Report) -> Iterator[Markup]:
     for doc in docs:
-        sheet = Sheet(doc, report)
-        sheet.lose_events_and_ids()
-        yield sheet
+        markup = Markup(doc, report)
+        markup.lose_events_and_ids()
+        yield markup
 
 
 def write_lines(path: Path, records: Iterable[Json]) -> None:
@@ -25,10 +25,10 @@ def write_lines(path: Path, records: Iterable[Json]) -> None:
         file.writelines(f"{json.dumps(record)}\n" for record in records)
 
 
-def own_id(sheet: Sheet) -> Json:
+def own_id(markup: Markup) -> Json:
     """For tools that number documents themselves. `convert` takes it back from the metadata."""
-    if sheet.info.id is None:
+    if markup.info.id is None:
         return {}
-    clashes = sheet.info.meta.get("doc_id", sheet.info.id) != sheet.info.id
-    sheet.report.lose("metadata under the key `doc_id`, left out", clashes)
-    return {"doc_id": sheet.info.id}
+    clashes = markup.info.meta.get("doc_id", markup.info.id) != markup.info.id
+    markup.report.lose("metadata under the key `doc_id`, left out", clashes)
+    return {"doc_id": markup.info.id}

@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 
 from spacy.tokens import Doc
 
-from .json_records import own_id, sheets
+from .json_records import markups, own_id
+from .markup import Link, Markup
 from .report import Report
-from .sheet import Link, Sheet
 from .xml import printable
 
 
@@ -24,10 +24,10 @@ def write_label_studio(docs: Iterable[Doc], path: Path, report: Report) -> None:
     types, labels = set(), set()
     with path.open("w", encoding="utf-8") as file:
         file.write("[")
-        for i, sheet in enumerate(sheets(docs, report)):
-            file.write(f"{',' if i else ''}\n{json.dumps(_task(sheet))}")
-            types |= {span.label_ for span in sheet.spans}
-            labels |= {link.label for link in sheet.links}
+        for i, markup in enumerate(markups(docs, report)):
+            file.write(f"{',' if i else ''}\n{json.dumps(_task(markup))}")
+            types |= {span.label_ for span in markup.spans}
+            labels |= {link.label for link in markup.links}
         file.write("\n]\n")
     config_path(path).write_text(_config(types, labels), encoding="utf-8")
 
@@ -46,7 +46,7 @@ def _config(types: set[str], labels: set[str]) -> str:
     return ElementTree.tostring(view, encoding="unicode") + "\n"
 
 
-def _task(sheet: Sheet) -> dict[str, Any]:
+def _task(markup: Markup) -> dict[str, Any]:
     result: list[dict[str, Any]] = [
         {
             "id": f"s{i}",
@@ -60,11 +60,11 @@ def _task(sheet: Sheet) -> dict[str, Any]:
                 "labels": [span.label_],
             },
         }
-        for i, span in enumerate(sheet.spans)
+        for i, span in enumerate(markup.spans)
     ]
     # The editor keeps one relation for each ordered pair.
     pairs: dict[tuple[int, int], list[Link]] = defaultdict(list)
-    for link in sheet.links:
+    for link in markup.links:
         pairs[link.head, link.tail].append(link)
     result += [
         {
@@ -77,9 +77,9 @@ def _task(sheet: Sheet) -> dict[str, Any]:
         }
         for (head, tail), links in pairs.items()
     ]
-    sheet.report.lose("metadata under the key `text`, left out", "text" in sheet.info.meta)
-    score = min((link.score for link in sheet.links), default=1.0)
+    markup.report.lose("metadata under the key `text`, left out", "text" in markup.info.meta)
+    score = min((link.score for link in markup.links), default=1.0)
     return {
-        "data": sheet.info.meta | own_id(sheet) | {"text": sheet.doc.text},
+        "data": markup.info.meta | own_id(markup) | {"text": markup.doc.text},
         "predictions": [{"model_version": "spacy_depre", "score": score, "result": result}],
     }

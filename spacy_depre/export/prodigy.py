@@ -6,19 +6,19 @@ from pathlib import Path
 from spacy.tokens import Doc
 from spacy.util import filter_spans
 
-from .json_records import Json, sheets, write_lines
+from .json_records import Json, markups, write_lines
+from .markup import Markup
 from .report import Report
-from .sheet import Sheet
 
 
 def write_prodigy(docs: Iterable[Doc], path: Path, report: Report) -> None:
-    write_lines(path, map(_prodigy, sheets(docs, report)))
+    write_lines(path, map(_prodigy, markups(docs, report)))
 
 
-def _prodigy(sheet: Sheet) -> Json:
-    sheet.report.lose(
+def _prodigy(markup: Markup) -> Json:
+    markup.report.lose(
         "overlapping mention, written although Prodigy's relations editor cannot show it",
-        len(sheet.spans) - len(filter_spans(sheet.spans)),
+        len(markup.spans) - len(filter_spans(markup.spans)),
     )
     spans: list[Json] = [
         {
@@ -28,7 +28,7 @@ def _prodigy(sheet: Sheet) -> Json:
             "token_end": span.end - 1,
             "label": span.label_,
         }
-        for span in sheet.spans
+        for span in markup.spans
     ]
     tokens = [
         {
@@ -38,7 +38,7 @@ def _prodigy(sheet: Sheet) -> Json:
             "id": t.i,
             "ws": bool(t.whitespace_),
         }
-        for t in sheet.doc
+        for t in markup.doc
     ]
     relations = [
         {
@@ -49,8 +49,8 @@ def _prodigy(sheet: Sheet) -> Json:
             "label": link.label,
             "score": link.score,
         }
-        for link in sheet.links
+        for link in markup.links
     ]
-    record = {"text": sheet.doc.text, "tokens": tokens, "spans": spans, "relations": relations}
-    named = {} if sheet.info.id is None else {"id": sheet.info.id}
-    return {**named, **record, "meta": sheet.info.meta}
+    record = {"text": markup.doc.text, "tokens": tokens, "spans": spans, "relations": relations}
+    named = {} if markup.info.id is None else {"id": markup.info.id}
+    return {**named, **record, "meta": markup.info.meta}

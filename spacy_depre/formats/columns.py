@@ -9,6 +9,8 @@ from typing import Any
 from ..annotations.storage import Anchor
 from ..inputs.sheets import cell_text, column_key
 from .placing import NamedArgument, NamedPair
+from .report import ConversionReport
+from .verdicts import Row, apply_verdicts, is_yes_and_no
 
 # Each list is in order of preference, and its names are as `column_key` gives them.
 TEXTS = (
@@ -29,9 +31,12 @@ PARTS = {
     "name": ("", "text", "name", "entity", "mention", "word", "value"),
     "start": ("start", "offset", "startchar", "startoffset", "begin", "pos", "span", "charspan"),
     "end": ("end", "endchar", "endoffset"),
-    "type": ("type", "entitytype", "label"),
+    "type": ("type", "entitytype", "label", "typevalue"),
     "id": ("id", "kbid"),
 }
+IDS = ("docid", "documentid", "doc", "sentenceid", "textid", "id")
+# What the readers take from a row themselves.
+OTHERS = (*IDS, "sentencestart", "token", "tokens")
 
 TAG = re.compile(r"[<\[](/?e[12])[>\]]", re.IGNORECASE)
 
@@ -70,7 +75,7 @@ def flatten(record: Mapping[str, Any]) -> dict[str, Any]:
     return row
 
 
-def pair_of(place: str, row: Mapping[str, Any]) -> NamedPair:
+def _pair_of(place: str, row: Row) -> NamedPair:
     columns = find_columns(tuple(row))
 
     def value(role: str) -> Any:
@@ -84,6 +89,22 @@ def pair_of(place: str, row: Mapping[str, Any]) -> NamedPair:
         return NamedArgument(name, _offset(start), _offset(stop), kind, kb_id)
 
     return NamedPair(place, argument("head"), argument("tail"), cell_text(value("label")))
+
+
+def pairs_of(rows: Sequence[tuple[str, Row]], report: ConversionReport) -> list[NamedPair]:
+    """The pair of each row, after its place, with its verdict. Other columns are reported."""
+    pairs = [_pair_of(place, row) for place, row in rows]
+    places = {name: place for place, row in reversed(rows) for name in row if name}
+    used = {name for _, row in rows for name in find_columns(tuple(row)).values()}
+    label = next(filter(None, (find_columns(tuple(row)).get("label") for _, row in rows)), None)
+    verdict = apply_verdicts([row for _, row in rows], pairs, label, report)
+    for name, place in places.items():
+        if name not in used and name != verdict and column_key(name) not in OTHERS:
+            report.skip("column that is not read", place, name)
+            if is_yes_and_no([row.get(name) for _, row in rows]):
+                kind = "column of yes and no that is not read: name it `correct` if it has verdicts"
+                report.warn(kind, place, name)
+    return pairs
 
 
 def _offset(value: Any) -> int | None:

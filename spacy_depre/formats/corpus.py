@@ -9,6 +9,7 @@ from ..annotations.schema import Record
 from ..inputs.keys import text_key
 from .annotators import CopyChooser
 from .build import Document
+from .details import TOOLS, attach_details
 from .detect import detect, list_sources, other_format
 from .draft import Draft
 from .options import Options, ReaderContext, fold
@@ -62,7 +63,10 @@ def _read_input(
     sources = list_sources(path, options.include, report)
     context = ReaderContext(options, report, sources)
     drafts = tqdm(_drafts(path, context), "Reading", unit=" docs", disable=None, leave=False)
-    chosen = chooser.choose(_in_part(list(drafts), path, options.part))
+    found = _in_part(list(drafts), path, options.part)
+    if report.formats[-1] in TOOLS:
+        attach_details(found, report)
+    chosen = chooser.choose(found)
     if not chosen:
         skipped = [f"{len(places)} × {kind}" for kind, places in report.skipped.items()]
         notes = "; ".join([*skipped, *(places[0] for places in report.lost.values())])
@@ -106,6 +110,7 @@ def _count_read(draft: Draft, report: ConversionReport) -> None:
         sentences=max(len(draft.starts), 1) if draft.segmented else 0,
         mentions=sum(span.mention for _, span in draft.spans),
         relations=len(draft.relations),
+        details=sum(len(relation.details) for relation in draft.relations),
         events=len(draft.events),
         arguments=sum(len(event.arguments) for _, event in draft.events),
     )
@@ -117,6 +122,11 @@ def _count_kept(record: Record, report: ConversionReport) -> None:
     for unit, title, labels in (
         ("mentions", "Mention types", [span.label or "(none)" for span in record.spans or ()]),
         ("relations", "Relation labels", [relation.label for relation in record.relations]),
+        (
+            "details",
+            "Details",
+            [name for relation in record.relations for name in relation.details],
+        ),
         ("events", "Event types", [event.label for event in record.events]),
         ("arguments", "Roles", [argument.role for argument in arguments]),
     ):
@@ -165,6 +175,8 @@ def _note_replacement(old: Draft, new: Draft, report: ConversionReport) -> None:
     report.adjust(REPLACED, old.place, f"by {new.place}")
     if old.events and not new.events:
         report.warn("replaced document that had events, where the new one has none", old.place)
+    if any(r.details for r in old.relations) and not any(r.details for r in new.relations):
+        report.warn("replaced document that had details, where the new one has none", old.place)
     if new.id is None:
         new.id = old.id
 

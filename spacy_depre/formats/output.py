@@ -3,8 +3,7 @@
 import math
 import random
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import DocBin
 from tqdm import tqdm
 
-from ..files import replacing
+from ..files import replacing_folder
 from ..inputs.keys import text_key
 from .build import Document, build_docs
 from .options import PARTS
@@ -39,12 +38,21 @@ def plan_files(output: Path, split: str | None) -> dict[Path, float]:
     if output.suffix == ".spacy" or output.is_file():
         raise ValueError(f"With --split, the output must be a folder, not the file {output}.")
     files = {output / f"{part}.spacy": share for part, share in zip(PARTS, shares, strict=False)}
+    if folder := next(filter(Path.is_dir, files), None):
+        raise ValueError(f"{folder} is a folder. Remove it, or write to another folder.")
     if (stale := output / "test.spacy") not in files and stale.exists():
         raise ValueError(
             f"{stale} is from another split, and could share documents with this one. Remove "
             f"it, or write to another folder."
         )
     return files
+
+
+def check_not_read(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    existing = [path for path in outputs if path.exists()]
+    for path in inputs if existing else ():
+        if path.exists() and any(map(path.samefile, existing)):
+            raise ValueError(f"{path} is both an input and an output. Give another output.")
 
 
 def divide(
@@ -74,10 +82,10 @@ def divide(
 def write_files(
     files: Mapping[Path, Sequence[Document]], nlp: Language, report: ConversionReport
 ) -> None:
-    """Parse and write. No file is replaced until all are ready."""
-    with ExitStack() as stack:
+    """Parse and write files of one folder. None is replaced until all are ready."""
+    first = next(iter(files))
+    with replacing_folder(first.parent) as scratch:
         for path, documents in files.items():
-            scratch = stack.enter_context(replacing(path))
             docs = build_docs(documents, nlp, report)
-            bar = tqdm(docs, scratch.name, len(documents), leave=False, unit=" docs", disable=None)
-            DocBin(store_user_data=True, docs=bar).to_disk(scratch)
+            bar = tqdm(docs, path.name, len(documents), leave=False, unit=" docs", disable=None)
+            DocBin(store_user_data=True, docs=bar).to_disk(scratch / path.name)

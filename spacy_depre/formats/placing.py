@@ -2,20 +2,31 @@
 
 import re
 import unicodedata
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import pairwise, product
+from os.path import commonprefix
+
+import spacy
+from spacy.language import Language
 
 from ..annotations.storage import Anchor
-from .draft import UNTYPED, Draft, JudgedTuple, Key, RelationDraft, SpanDraft
+from .draft import UNTYPED, Draft, JudgedPassage, JudgedTuple, RelationDraft, SpanDraft
 from .offsets import cuts_word
-from .report import ConversionReport
+from .options import ReaderContext
 
-REPEATED = "pair with a name that occurs more than once: kept the occurrences closest together"
+REPEATED = "pair with a name that occurs more than once: kept the likeliest occurrences"
+UNDECIDED = "relation that several sentences could state, none of which is then judged"
 MISPLACED = "offset that does not hold its name: the name was looked for in the text"
 
+# Parts of labels such as `per:works_for` that say nothing of where a text states them.
+LABEL_FILLERS = {"and", "are", "for", "from", "has", "the", "was", "with"}
+
 _DIRECTION = re.compile(r"(.+?)\s*\(\s*(?:(e1\s*,\s*e2)|e2\s*,\s*e1)\s*\)", re.IGNORECASE)
+
+Places = tuple[Anchor, Anchor]
 
 
 @dataclass
@@ -31,56 +42,130 @@ class NamedArgument:
 
 @dataclass
 class NamedPair:
-    """Without a `label`, the pair was not judged."""
+    """Without a `label`, the pair was not judged. With `holds`, it was judged for that alone."""
 
     place: str
     head: NamedArgument
     tail: NamedArgument
     label: str
+    holds: bool | None = None
 
 
 class PairPlacer:
     """Puts named pairs on one draft."""
 
-    def __init__(self, draft: Draft, report: ConversionReport) -> None:
-        self.draft, self.report = draft, report
+    def __init__(self, draft: Draft, context: ReaderContext) -> None:
+        self.draft, self.options, self.report = draft, context.options, context.report
         self._spans: dict[Anchor, SpanDraft] = {}
         self._found: dict[str, list[Anchor]] = {}
+        self._worded: dict[tuple[str, Anchor], bool] = {}
+        self._undecided: set[int] = set()
+        self._verdicts: dict[tuple[str, Places], bool] = {}
 
     def add(self, pairs: Sequence[NamedPair], *, directed: bool = False) -> None:
         """If the draft lists its judged tuples, these pairs join them."""
         names = {argument.name for pair in pairs for argument in (pair.head, pair.tail)}
         nested = _nested(place for name in names if name for place in self._occurrences(name))
-        for pair in pairs:
-            keys = self._place(pair, nested)
-            if keys and not pair.label:
-                self.report.adjust("pair without a label, kept as not judged", pair.place)
-            elif keys:
-                label, order = directed_label(pair.label)
-                self.draft.relations.append(
-                    RelationDraft(label, keys[:: order or 1], place=pair.place)
-                )
-                if self.draft.judged is not None:
-                    self.draft.judged.append(JudgedTuple(keys, directed and not order))
+        choices = [self._pair_choices(pair, nested) for pair in pairs]
+        # A sentence that has the words of one label is taken to state that one, and no other.
+        taken = {
+            frozenset(places)
+            for pair, own in zip(pairs, choices, strict=True)
+            if len(own) > 1
+            for places in own
+            if self._has_label(pair.label, self._sentence(min(places)))
+        }
+        for pair, own in zip(pairs, choices, strict=True):
+            if places := own and self._choose(pair, own, taken):
+                self._mention(places[0], pair.head, pair.place)
+                self._mention(places[1], pair.tail, pair.place)
+                self._relate(pair, places, directed)
+        if self._undecided and self.draft.judged is None:
+            self.draft.judged = [JudgedTuple(relation.args) for relation in self.draft.relations]
+            self.draft.passages = [
+                JudgedPassage(start, end)
+                for start, end in self._sentences
+                if start not in self._undecided
+            ]
+        # Where all of a text's triples are listed, their names are all that a finder need find.
+        if self.draft.judged is not None:
+            self.draft.partial_mentions = True
 
-    def _place(self, pair: NamedPair, nested: set[Anchor]) -> list[Key]:
+    def _relate(self, pair: NamedPair, places: Places, directed: bool) -> None:
+        label, order = directed_label(pair.label)
+        places = places[::-1] if order < 0 else places
+        is_negative = self.options.is_negative(label)
+        if not label or (is_negative and pair.holds is False):
+            self.report.adjust("pair without a label, kept as not judged", pair.place)
+            return
+        judged = JudgedTuple(places, directed and not order)
+        if pair.holds is not None and not is_negative:
+            if self._verdicts.setdefault((label, places), pair.holds) != pair.holds:
+                self.report.warn("relation judged both right and wrong, kept as right", pair.place)
+            # A relation that is wrong may still be right the other way round.
+            judged = JudgedTuple(places, judged.directed or not pair.holds, [label])
+        if pair.holds is False:
+            self.report.labels["Negatives"][f"not {label}"] += 1
+        else:
+            self.draft.relations.append(RelationDraft(label, places, place=pair.place))
+        if self.draft.judged is not None:
+            self.draft.judged.append(judged)
+
+    def _pair_choices(self, pair: NamedPair, nested: set[Anchor]) -> list[Places]:
+        """Where the pair may be. If some choices lie within one sentence, only those."""
         heads, tails = (self._choices(a, pair.place, nested) for a in (pair.head, pair.tail))
-        if not (heads and tails):
-            return []
         if len(heads) == 1 and heads == tails:
             words = self.draft.text[slice(*heads[0])]
             detail = f"The head and the tail are both {words!r}, at one place. Correct one."
             self.report.lose("pair of one mention with itself", pair.place, detail)
-            return []
-        if len(heads) * len(tails) > 1:
-            self.report.adjust(REPEATED, pair.place, f"{pair.head.name!r}, {pair.tail.name!r}")
-        head, tail = _closest(heads, tails)
-        return [
-            self._mention(head, pair.head, pair.place),
-            self._mention(tail, pair.tail, pair.place),
-        ]
+        choices = _neighbours(heads, tails)
+        if len(choices) < 2:
+            return choices
+        self.report.adjust(REPEATED, pair.place, f"{pair.head.name!r}, {pair.tail.name!r}")
+        return [(a, b) for a, b in choices if self._sentence(a) == self._sentence(b)] or choices
 
-    def _mention(self, at: Anchor, argument: NamedArgument, place: str) -> Key:
+    def _choose(
+        self, pair: NamedPair, choices: list[Places], taken: set[frozenset[Anchor]]
+    ) -> Places | None:
+        """The label's own words decide, and then the distance, but that only within a sentence."""
+        if len(choices) == 1:
+            return choices[0]
+        worded = [at for at in choices if self._has_label(pair.label, self._sentence(min(at)))]
+        between = [at for at in worded if self._has_label(pair.label, (min(at)[1], max(at)[0]))]
+        choices = (
+            between or worded or [at for at in choices if frozenset(at) not in taken] or choices
+        )
+        sentences = {
+            self._sentence(a)[0] for a, b in choices if self._sentence(a) == self._sentence(b)
+        }
+        names = f"{pair.head.name!r}, {pair.tail.name!r}"
+        is_stated = (
+            pair.label and pair.holds is not False and not self.options.is_negative(pair.label)
+        )
+        if is_stated and not worded and len(sentences) > 1:
+            self._undecided |= sentences
+            detail = f"{pair.label} of {names}. Give the names' offsets, or only the sentence."
+            self.report.lose(UNDECIDED, pair.place, detail)
+            return None
+        return min(choices, key=_distance)
+
+    def _has_label(self, label: str, stretch: Anchor) -> bool:
+        """Whether the stretch has a form of one of the label's words, as "sues" is of SUED."""
+        if (label, stretch) not in self._worded:
+            pairs = product(_label_words(label), _long_words(self.draft.text[slice(*stretch)]))
+            self._worded[label, stretch] = any(_same_stem(*words) for words in pairs)
+        return self._worded[label, stretch]
+
+    def _sentence(self, at: Anchor) -> Anchor:
+        return self._sentences[bisect_right(self._sentences, at[0], key=lambda each: each[0]) - 1]
+
+    @cached_property
+    def _sentences(self) -> list[Anchor]:
+        text, nlp = self.draft.text, _sentencizer()
+        sentences = () if self.draft.segmented else nlp(nlp.tokenizer(text)).sents
+        return list(pairwise([0, *(s.start_char for s in sentences if s.start), len(text)]))
+
+    def _mention(self, at: Anchor, argument: NamedArgument, place: str) -> None:
         """Rows share a mention, which has the first type and id that they give it."""
         if at not in self._spans:
             self._spans[at] = SpanDraft(*at, UNTYPED, place=place)
@@ -92,7 +177,6 @@ class PairPlacer:
         elif argument.type not in ("", span.label):
             kind = "mention given another type, which keeps its first"
             self.report.adjust(kind, place, f"{argument.type}, after {span.label}")
-        return at
 
     def _choices(self, argument: NamedArgument, place: str, nested: set[Anchor]) -> list[Anchor]:
         """Where the argument may be, in order."""
@@ -181,15 +265,38 @@ def _nested(places: Iterable[Anchor]) -> set[Anchor]:
     return nested
 
 
-def _closest(heads: list[Anchor], tails: list[Anchor]) -> tuple[Anchor, Anchor]:
-    """The first pair with the least text between them. Overlapping ones come last."""
-
-    def distance(pair: tuple[Anchor, Anchor]) -> tuple[bool, int]:
-        gap = max(pair)[0] - min(pair)[1]
-        return gap < 0, abs(gap)
-
-    def neighbours(head: Anchor) -> list[Anchor]:
+def _neighbours(heads: list[Anchor], tails: list[Anchor]) -> list[Places]:
+    """Each head with the tails that are nearest on either side."""
+    pairs = []
+    for head in heads:
         at = bisect_left(tails, head)
-        return [tail for tail in tails[max(at - 2, 0) : at + 2] if tail != head]
+        pairs += [(head, tail) for tail in tails[max(at - 2, 0) : at + 2] if tail != head]
+    return pairs
 
-    return min(((head, tail) for head in heads for tail in neighbours(head)), key=distance)
+
+def _distance(places: Places) -> tuple[bool, int]:
+    """Overlapping places come last."""
+    gap = max(places)[0] - min(places)[1]
+    return gap < 0, abs(gap)
+
+
+def _label_words(label: str) -> set[str]:
+    """Those of its last part, such as `founded` in `org:foundedBy`."""
+    last = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.split("[/:]", label)[-1])
+    return _long_words(last) - LABEL_FILLERS
+
+
+def _long_words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]{3,}", text.lower()))
+
+
+def _same_stem(first: str, second: str) -> bool:
+    shared = len(commonprefix([first, second]))
+    return shared >= 5 or (shared >= 3 and len(first) + len(second) - 2 * shared <= 3)
+
+
+@cache
+def _sentencizer() -> Language:
+    nlp = spacy.blank("en")
+    nlp.add_pipe("sentencizer")
+    return nlp

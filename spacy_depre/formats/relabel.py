@@ -1,5 +1,6 @@
 """Renaming, merging and dropping labels and mention types."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from typing import TypeVar
@@ -53,8 +54,9 @@ def relabel(drafts: Sequence[Draft], options: Options, report: ConversionReport)
         return
     # A merged label is symmetric only if all its parts are.
     symmetric = {label for draft in drafts for label in draft.symmetric}
-    labels.used = {relation.label for draft in drafts for relation in draft.relations}
-    directed = {labels.apply(label) for label in labels.used - symmetric}
+    used = {relation.label for draft in drafts for relation in draft.relations}
+    directed = {labels.apply(label) for label in used - symmetric}
+    labels.used = used
     for draft in drafts:
         _Relabeller(draft, labels, types, report).run()
         renamed = set(map(labels.apply, draft.symmetric)) - directed
@@ -80,21 +82,23 @@ class _Relabeller:
         self._spans()
         self._events()
         self._relations(gone_entities=entities - self._entities())
+        stated = defaultdict(set)
+        for relation in draft.relations:
+            stated[tuple(relation.args)].add(relation.label)
         if draft.judged:
-            draft.judged = [each for each in draft.judged if self.gone.isdisjoint(each.keys)]
-            draft.judged = self._judged_labels(draft.judged)
+            kept = [each for each in draft.judged if self.gone.isdisjoint(each.keys)]
+            draft.judged = [
+                new for old in kept for new in self._judged(old, stated[tuple(old.keys)])
+            ]
         if draft.passages:
-            draft.passages = self._judged_labels(draft.passages)
+            draft.passages = [new for old in draft.passages for new in self._judged(old, set())]
 
-    def _judged_labels(self, judged: list[Judgement]) -> list[Judgement]:
-        """What was judged for one part of a merged label was not judged for the whole."""
-        kept = []
-        for each in judged:
-            if each.labels is None:
-                kept.append(each)
-            elif labels := self.labels.whole(each.labels):
-                kept.append(each._replace(labels=labels))
-        return kept
+    def _judged(self, judged: Judgement, stated: set[str]) -> list[Judgement]:
+        """A merged label was judged where it is `stated`, or all its parts were judged."""
+        if judged.labels is None:
+            return [judged]
+        labels = sorted({*self.labels.whole(judged.labels), *stated})
+        return [judged._replace(labels=labels)] if labels else []
 
     def _entities(self) -> set[Key]:
         return {kb_id for _, span in self.draft.spans for kb_id in span.kb_ids}

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 EXAMPLES = 5
+UNITS = ("documents", "sentences", "mentions", "relations", "details", "events", "arguments")
 
 
 class ConversionReport:
@@ -44,7 +45,7 @@ class ConversionReport:
         yield f"Format: {', '.join(self.formats)}"
         yield f"Files: {', '.join(_first(self.files, EXAMPLES, verbose))}"
         yield f"{'':<12}{'read':>10}{'kept':>10}"
-        for unit in ("documents", "sentences", "mentions", "relations", "events", "arguments"):
+        for unit in UNITS:
             if self.read[unit] or self.kept[unit]:
                 read = f"{self.read[unit]:,}" if self.read[unit] else ""
                 yield f"{unit:<12}{read:>10}{self.kept[unit]:>10,}"

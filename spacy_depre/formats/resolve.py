@@ -1,5 +1,6 @@
 """From a draft to a record: placing spans, following references, and leaving out what fails."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,6 +18,8 @@ from .report import ConversionReport
 
 # spaCy's own limit, past which its parser needs gigabytes.
 MAX_CHARACTERS = 1_000_000
+# The longest span whose quote may be spelt otherwise.
+MAX_RESPELT = 100
 
 
 class References:
@@ -137,12 +140,23 @@ def resolve(draft: Draft, options: Options, report: ConversionReport) -> Record:
             "events": events,
             "judged": None if draft.judged is None else judged,
             "judged_regions": draft.judged_regions,
-            "judged_passages": draft.passages and [each._asdict() for each in draft.passages],
+            "judged_passages": draft.passages and list(_passages(draft)),
             "partial_mentions": draft.partial_mentions,
             "clusters": None if draft.clusters is None else clusters,
             "anaphors": anaphors or None,
         }
         return validate(Record, record)
+
+
+def _passages(draft: Draft) -> Iterator[dict[str, Any]]:
+    """Without their outer white space, at whose edges a token would be split."""
+    for start, end, labels in draft.passages or ():
+        words = draft.text[start:end]
+        if problem := misplacement(start, end, None, draft.text):
+            raise ValueError(f"A judged passage does not fit: {problem}")
+        if words.strip():
+            start, end = end - len(words.lstrip()), start + len(words.rstrip())
+            yield {"start": start, "end": end, "labels": labels}
 
 
 def _tidy_labels(draft: Draft) -> None:
@@ -155,6 +169,11 @@ def _tidy_labels(draft: Draft) -> None:
         span.label = span.label and tidy(span.label)
     for relation in draft.relations:
         relation.label = tidy(relation.label)
+        relation.details = [d._replace(role=tidy(d.role)) for d in relation.details]
+    if draft.judged:
+        draft.judged = [
+            j._replace(labels=j.labels and list(map(tidy, j.labels))) for j in draft.judged
+        ]
     for _, event in draft.events:
         event.label = tidy(event.label)
         event.arguments = [a._replace(role=tidy(a.role)) for a in event.arguments]
@@ -180,12 +199,14 @@ def _mentions(draft: Draft, references: References, report: ConversionReport) ->
 
 def _place(span: SpanDraft, draft: Draft, key: Key, report: ConversionReport) -> list[SpanRecord]:
     place, words = span.place or draft.place, draft.text[span.start : span.end]
-    claimed = None if span.text is None or same_words(span.text, words) else span.text
+    claimed = None if span.text is None or same_words(words, span.text) else span.text
     problem = draft.faults.get(key) or misplacement(span.start, span.end, claimed, draft.text)
     if problem:
         report.lose("span that does not fit its text", place, problem)
         return []
     start, end = span.start, span.end
+    if span.text is not None and span.text.split() != words.split():
+        report.adjust("span that its file spells otherwise", place, f"{words!r} as {span.text!r}")
     if words.isspace():
         report.adjust("span of white space alone, kept out of doc.ents", place, f"{start} to {end}")
     elif words != words.strip():
@@ -196,8 +217,28 @@ def _place(span: SpanDraft, draft: Draft, key: Key, report: ConversionReport) ->
     return [SpanRecord(start=start, end=end, label=span.label, kb_id=id_) for id_ in span.kb_ids]
 
 
-def same_words(first: str, second: str) -> bool:
-    return first.split() == second.split()
+def same_words(words: str, claimed: str) -> bool:
+    """Whether a file's quote of a span fits. Some tools write "a" or "alpha" there for "α"."""
+    if words.split() == claimed.split():
+        return True
+    words, claimed = (
+        " ".join(unicodedata.normalize("NFC", each).split()) for each in (words, claimed)
+    )
+    if words.isascii() or not claimed.replace("\ufffd", "").isascii():
+        return words == claimed
+    return len(words) <= MAX_RESPELT and bool(
+        re.fullmatch("".join(map(_spellings, words)), claimed)
+    )
+
+
+def _spellings(char: str) -> str:
+    """A pattern for what may stand in ASCII for a Latin or Greek letter, or for a sign."""
+    if not ("\x80" <= char < "\u0400" or "\u1e00" <= char < "\u2300"):
+        return re.escape(char)
+    name = unicodedata.name(char, "?").split()[-1].replace("LAMDA", "LAMBDA")
+    letters = unicodedata.normalize("NFKD", char).encode("ascii", "ignore").decode() or name
+    longer = sorted(re.escape(each) for each in {name, letters} if len(each) > 1)
+    return f"(?i:{'|'.join([*longer, '[^ ]'])})"
 
 
 def _relations(

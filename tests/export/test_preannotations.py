@@ -70,7 +70,10 @@ def read_back(docs, folder, format):
 def assert_round_trip(docs, folder, format):
     report, back = read_back(docs, folder, format)
     events = format == "brat"
-    assert [essence(r, events) for r in back] == [essence(to_record(d), events) for d in docs]
+    records = [to_record(doc) for doc in docs]
+    if format == "brat":
+        records = json.loads(json.dumps(records).replace("\\u0000", "\\ufffd"))
+    assert [essence(r, events) for r in back] == [essence(r, events) for r in records]
     return report
 
 

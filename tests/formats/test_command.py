@@ -137,7 +137,7 @@ def test_a_failure_leaves_the_earlier_output_whole(convert):
         (jsonl(JSONL, JSONL | {"spans": [{"start": "x"}]}), [], "line 2: spans[0].start is 'x'"),
         (jsonl({"version": 1, "text": "a\ud83d"}), [], "line 1: text is"),
         (jsonl({"version": 1, "text": "a" * 1_000_001}), [], "the limit is 1,000,000"),
-        ({}, [], "There is no file or folder in"),
+        ({}, [], "There is no file or folder at in"),
     ],
 )
 def test_bad_input_is_explained(convert, files, flags, message):
@@ -146,7 +146,7 @@ def test_bad_input_is_explained(convert, files, flags, message):
 
 def test_a_file_past_the_size_limit_is_refused(convert, monkeypatch):
     monkeypatch.setattr(input_file, "MAX_BYTES", 10)
-    assert "a.jsonl holds more than" in convert(SAMPLES["jsonl"], "--format", "jsonl").error
+    assert "a.txt holds more than" in convert({"a.txt": "x" * 11, "a.ann": ""}).error
 
 
 def test_likely_mistakes_are_pointed_out(convert):

@@ -21,13 +21,10 @@ from formats.samples import (
     mentions,
     triples,
 )
-from hypothesis import given
-from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
 from spacy_depre import to_record
 from spacy_depre.annotations import get_info, get_judged
-from spacy_depre.spreadsheets import split_rows
 
 BUYS = [("Norvik", "buys", "Zelda Labs")]
 DEAL = 'Norvik, "the" firm; bought Tessel from Orlund.'
@@ -108,21 +105,6 @@ def test_a_table_may_mark_its_pairs_with_tags(convert):
 )
 def test_a_faulty_table_is_explained(convert, table, message):
     assert message in convert({"a.csv": table}, "--strict").error
-
-
-@given(
-    st.lists(st.lists(st.text(',;"\t\r\nab', min_size=1).map("x".__add__), min_size=1), max_size=4),
-    st.sampled_from(",;\t"),
-)
-def test_rows_are_read_as_they_were_written(rows, separator):
-    text = saved(rows, separator)["a.csv"]
-    assert [row.cells for row in split_rows(StringIO(text, newline=""), separator)] == rows
-
-
-def test_a_quotation_mark_between_tabs_may_be_plain_text():
-    text = '"Yes," she said\ta\n"Open\tb\nlast\tc\n'
-    rows = [(row.number, row.cells[0], row.fault) for row in split_rows(StringIO(text), "\t")]
-    assert rows == [(1, '"Yes," she said', ""), (2, '"Open', ""), (3, "last", "")]
 
 
 @pytest.mark.parametrize(

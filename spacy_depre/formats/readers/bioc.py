@@ -19,10 +19,13 @@ from ..offsets import best_converter
 from ..options import ReaderContext, fold, import_extra
 from ..report import ConversionReport
 from ..resolve import MAX_CHARACTERS
+from .inception import ID_FEATURE, take_labels
 from .pubtator import link_entities
 from .standoff import BratRoles
 
-LABELS = ("type", "relation", "relationtype", "eventtype")
+LABELS = ("type", "relation", "relationtype", "eventtype", "label", "value")
+# INCEpTION gives the layer as the type, and its features as further infons.
+LAYER = re.compile(r"(webanno\.custom|custom|de\.tudarmstadt|org\.dkpro)\.[\w.]+")
 IDS = ("identifier", "mesh", "conceptid", "ncbigene")
 # The infons that name a relation's two entities in BioRED, PubTator3 and CDR.
 ENTITIES = (("entity1", "entity2"), ("role1", "role2"), ("Chemical", "Disease"))
@@ -37,6 +40,17 @@ class BiocPart(BaseModel):
     def infon(self, names: tuple[str, ...]) -> str:
         values = {fold(name): value for name, value in self.infons.items()}
         return str(next(filter(None, map(values.get, names)), ""))
+
+    def label(self, place: str, report: ConversionReport) -> str:
+        label = self.infon(LABELS)
+        if not LAYER.fullmatch(label):
+            return label
+        features = {name: str(value) for name, value in self.infons.items() if value}
+        features = {k: v for k, v in features.items() if v != label and k != ID_FEATURE}
+        label = take_labels(label, features, place, report)[0]
+        for feature in features:
+            report.skip("further feature of an annotation", place, feature)
+        return label
 
 
 class BiocLocation(BaseModel):
@@ -117,6 +131,7 @@ def _spans(
     draft.segmented = bool(parts) and all(passage.sentences for passage in document.passages)
     found: dict[int, list[SpanDraft]] = {}
     for scope, part in enumerate((*parts, document)):
+        origin = _origin(part)
         for each in part.annotations:
             if each.infons.get("CompositeRole") == "IndividualMention" or not each.locations:
                 report.skip("annotation with no place, or part of a composite mention", draft.place)
@@ -126,15 +141,30 @@ def _spans(
             words = each.text if len(each.locations) == 1 else None
             if len(each.locations) > 1:
                 report.adjust("discontinuous span, kept as the span that covers it", draft.place)
-            span = SpanDraft(start, end, each.infon(LABELS) or UNTYPED, [each.infon(IDS)], words)
+            label = each.label(draft.place, report) or UNTYPED
+            span = SpanDraft(start + origin, end + origin, label, [each.infon(IDS)], words)
             draft.add(span, None if each.id is None else (scope, each.id))
-            found.setdefault(bisect_right(offsets, start) - 1, []).append(span)
+            found.setdefault(bisect_right(offsets, span.start) - 1, []).append(span)
     for at, spans in found.items():
         offset, text, first = (*texts[at], starts[at]) if at >= 0 else (0, "", 0)
         quotes = [(s.start - offset, s.end - offset, s.text) for s in spans if s.text]
         convert, _ = best_converter(text, quotes)
         for span in spans:
             span.start, span.end = (first + convert(e - offset) for e in (span.start, span.end))
+
+
+def _origin(part: BiocPassage) -> int:
+    """Where its offsets count from. INCEpTION counts from the passage or sentence itself."""
+    text = part.text or ""
+    quotes = [
+        (at.offset, at.offset + at.length, each.text)
+        for each in part.annotations
+        for at in each.locations[:1]
+        if each.text
+    ]
+    moved = [(start - part.offset, end - part.offset, words) for start, end, words in quotes]
+    fitting = best_converter(text, [quote for quote in moved if quote[0] >= 0])[1]
+    return part.offset if fitting < len(quotes) and best_converter(text, quotes)[1] > fitting else 0
 
 
 def _relations(draft: Draft, parts: list[BiocPassage], report: ConversionReport) -> None:
@@ -145,7 +175,7 @@ def _relations(draft: Draft, parts: list[BiocPassage], report: ConversionReport)
     anywhere = {key[1]: key for key in reversed(known) if isinstance(key, tuple)}
     numbered = BratRoles(node.role or "" for _, each in relations for node in each.nodes)
     for scope, each in relations:
-        label = each.infon(LABELS) or UNNAMED
+        label = each.label(draft.place, report) or UNNAMED
         roles = [node.role or "" for node in each.nodes]
         refs = [(scope, node.refid) for node in each.nodes]
         keys = [ref if ref in spans else anywhere.get(ref[1], ref[1]) for ref in refs]

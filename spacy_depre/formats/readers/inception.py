@@ -1,8 +1,9 @@
 """What INCEpTION's formats share: its project archives, and its layers and features."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -10,6 +11,10 @@ from ...inputs.file import InputFile
 from ..annotators import copy_by_folder
 from ..draft import Copy, Draft, Key, RelationDraft
 from ..options import ReaderContext
+from ..report import ConversionReport
+
+# The values of an annotation's features, some of which may have several.
+Features = dict[str, Any]
 
 # Built-in layers that hold syntax, layout or the tool's own notes.
 BUILT_IN = re.compile(
@@ -98,20 +103,29 @@ class InceptionProjects:
         return [draft]
 
 
-def take_label(layer: str, values: dict[str, str], slots: Iterable[str] = ()) -> str:
-    """Remove and give the value of the likeliest feature, or else give the layer's name."""
+def take_labels(
+    layer: str, values: Features, place: str, report: ConversionReport, slots: Iterable[str] = ()
+) -> list[str]:
+    """Remove and give the values of the likeliest feature, or else give the layer's name."""
     features = [
         name
         for name, value in values.items()
         if value not in ("true", "false") and name not in slots
     ]
-    features.sort(key=lambda name: name.lower() not in LABEL_FEATURES)
-    return values.pop(features[0]) if features else layer.rpartition(".")[2]
+    if not features:
+        name = layer.rpartition(".")[2]
+        report.adjust("annotation without a label, named after its layer", place, name)
+        return [name]
+    value = values.pop(min(features, key=lambda name: name.lower() not in LABEL_FEATURES))
+    return [value] if isinstance(value, str) else value
 
 
-def relation_of(
-    label: str, ends: Iterable[Key], values: dict[str, str], place: str
-) -> RelationDraft:
-    """The features that are left in `values` become its attributes."""
-    attrs = {name: {"true": True, "false": False}.get(v, v) for name, v in values.items()}
-    return RelationDraft(label, list(ends), fields={"attrs": attrs}, place=place)
+def relations_of(
+    labels: Iterable[str], ends: Sequence[Key], values: Features, place: str
+) -> list[RelationDraft]:
+    """One for each label. The features that are left in `values` become their attributes."""
+    attrs = {
+        name: {"true": True, "false": False}.get(v, v) if isinstance(v, str) else "|".join(v)
+        for name, v in values.items()
+    }
+    return [RelationDraft(label, ends, fields={"attrs": attrs}, place=place) for label in labels]

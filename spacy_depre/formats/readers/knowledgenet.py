@@ -74,7 +74,7 @@ def _draft(doc: int, start: int, fold: int, rows: list[Row]) -> Draft:
     draft.part, draft.symmetric = FOLDS.get(fold, "test"), {SYMMETRIC}
     draft.segmented = draft.partial_mentions = True
     labels = sorted({LABELS.get(row.property, row.property) for row in rows})
-    draft.passages = [JudgedPassage(0, len(text), labels)]
+    draft.passages = [JudgedPassage(0, len(text), labels)] if text else []
     for span, place in sorted({span: row.place for row in rows for span in row.spans}.items()):
         draft.add(SpanDraft(*span, UNTYPED, place=place), span)
     for place, name, spans, _ in rows:

@@ -142,6 +142,11 @@ def _results(
     spans, links = [], []
     for result in annotation.result:
         with located(place):
+            if isinstance(value := result.get("value"), dict) and "startOffset" in value:
+                raise ValueError(
+                    "this task is HTML or a dialogue, whose offsets do not count a plain text, and "
+                    "is not read. Annotate the text in a project with a <Text> tag."
+                )
             if result.get("type") == "labels":
                 spans.append(validate(StudioSpan, result))
             elif result.get("type") == "relation":

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...inputs.file import InputFile
 from ...inputs.sheets import cell_text
-from ..columns import find_columns, flatten, pair_of
+from ..columns import find_columns, flatten, pairs_of
 from ..draft import Draft, token_draft
 from ..options import ReaderContext
 from ..placing import NamedPair, PairPlacer
@@ -28,8 +28,10 @@ def _text(row: dict[str, Any]) -> str | tuple[str, ...] | None:
 
 def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
     texts: dict[str | tuple[str, ...], tuple[Draft, list[NamedPair]]] = {}
-    for place, record in source.values():
-        row = flatten(record) if isinstance(record, dict) else {}
+    records = list(source.values())
+    rows = [(place, flatten(each) if isinstance(each, dict) else {}) for place, each in records]
+    pairs = pairs_of(rows, context.report)
+    for (place, record), (_, row), pair in zip(records, rows, pairs, strict=True):
         if (text := _text(row)) is None:
             raise ValueError(
                 f"{place}: expected `text` or `token`, with `h`, `t` and `relation`, not "
@@ -39,7 +41,7 @@ def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
             draft = Draft(place, text) if isinstance(text, str) else token_draft(place, [text])
             draft.id, draft.judged = cell_text(row.get("id")) or None, []
             texts[text] = draft, []
-        texts[text][1].append(pair_of(place, row))
-    for draft, pairs in texts.values():
-        PairPlacer(draft, context.report).add(pairs, directed=True)
+        texts[text][1].append(pair)
+    for draft, own in texts.values():
+        PairPlacer(draft, context).add(own, directed=True)
         yield draft

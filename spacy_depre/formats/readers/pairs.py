@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 from ...inputs.file import InputFile
 from ...inputs.sheets import (
+    SEPARATORS,
     WORKBOOKS,
     column_key,
     find_header,
@@ -14,17 +15,12 @@ from ...inputs.sheets import (
     read_sheets,
     row_fault,
 )
-from ..columns import TAG, find_columns, has_ends, pair_of, untag
-from ..draft import UNNAMED, Draft
+from ..columns import IDS, TAG, find_columns, has_ends, pairs_of, untag
+from ..draft import Draft
 from ..options import ReaderContext
 from ..placing import NamedArgument, NamedPair, PairPlacer
 from ..report import ConversionReport
 
-IDS = ("docid", "documentid", "doc", "sentenceid", "textid", "id")
-# Columns that say whether the relation in the same row holds.
-VERDICTS = ("label", "correct", "answer", "holds", "gold")
-ANSWERS = dict.fromkeys(("1", "y", "yes", "true"), True)
-ANSWERS |= dict.fromkeys(("0", "-1", "n", "no", "false"), False)
 # What `export`, like spreadsheets, puts before a cell that would otherwise run as a formula.
 FORMULA_GUARD = re.compile(r"^'(?=[-=+@])")
 
@@ -60,7 +56,7 @@ def read(source: InputFile, context: ReaderContext) -> Iterator[Draft]:
                 texts[text] = Draft(pair.place, text, name or None, judged=[]), []
             texts[text][1].append(pair)
     for draft, pairs in texts.values():
-        PairPlacer(draft, context.report).add(pairs)
+        PairPlacer(draft, context).add(pairs)
         yield draft
 
 
@@ -88,9 +84,10 @@ def _pairs(
     rows: list[tuple[str, Cells]], report: ConversionReport
 ) -> Iterator[tuple[str, str, NamedPair]]:
     """Each row's text, id and pair."""
-    text, verdict = "", _verdict_column([cells for _, cells in rows])
-    for place, cells in rows:
-        columns, pair = find_columns(tuple(cells)), pair_of(place, cells)
+    text, pairs = "", pairs_of(rows, report)
+    _check_quotes(rows, {pair.label for pair in pairs if pair.label})
+    for (place, cells), pair in zip(rows, pairs, strict=True):
+        columns = find_columns(tuple(cells))
         by_key = {column_key(name): cell.strip() for name, cell in cells.items()}
         own = cells[columns["text"]]
         if TAG.search(own):
@@ -107,10 +104,6 @@ def _pairs(
         if not own.strip():
             report.adjust("row without a text, given that of the row above", place)
         text = own if own.strip() else text
-        if verdict:
-            named = UNNAMED if verdict == columns["label"] else pair.label
-            answer = _answer(cells[verdict])
-            pair.label = "" if answer is None else named if answer else "no_relation"
         # In the table that `export` writes, offsets count from the start of the document.
         with suppress(ValueError):
             shift = int(by_key.get("sentencestart", "0"))
@@ -120,15 +113,13 @@ def _pairs(
         yield text, next(filter(None, map(by_key.get, IDS)), ""), pair
 
 
-def _verdict_column(rows: list[Cells]) -> str | None:
-    """The column, if any, that holds nothing but yes and no, or 1 and 0."""
-    for name in rows[0] if rows else ():
-        if column_key(name) in VERDICTS or name == find_columns(tuple(rows[0]))["label"]:
-            given = [cells[name] for cells in rows if cells[name].strip()]
-            if given and all(_answer(cell) is not None for cell in given):
-                return name
-    return None
-
-
-def _answer(cell: str) -> bool | None:
-    return ANSWERS.get(cell.strip().lower().removesuffix(".0"))
+def _check_quotes(rows: list[tuple[str, Cells]], labels: set[str]) -> None:
+    """Two stray quotation marks make one valid cell of all the rows between them."""
+    for place, cells in rows:
+        for line in (line for cell in cells.values() for line in cell.splitlines()[:-1]):
+            pieces = [piece.strip() for piece in re.split(f"[{SEPARATORS}]", line)]
+            if len(pieces) > 2 and not labels.isdisjoint(pieces[1:]):
+                raise ValueError(
+                    f"{place}: a cell holds what looks like another row, {line[:80]!r}. Write a "
+                    f'" inside a cell as "", and put quotes around that cell.'
+                )

@@ -45,6 +45,7 @@ def _sentence(place: str, number: str, tagged: str) -> Draft:
     with located(place):
         text, *spans = untag(tagged)
     draft = Draft(place, text, number, segmented=True, judged=[])
+    draft.partial_mentions = True
     for key, (start, end) in zip(("e1", "e2"), spans, strict=True):
         draft.add(SpanDraft(start, end, UNTYPED), key)
     return draft

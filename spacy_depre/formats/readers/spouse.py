@@ -67,6 +67,7 @@ def _pairs(source: InputFile) -> dict[str, list[SpousePair]]:
 
 def _draft(text: InputFile, pairs: list[SpousePair], report: ConversionReport) -> Draft:
     draft = Draft(text.name, text.text().replace("\r\n", "\n"), text.path.stem)
+    draft.partial_mentions = True
     places = {span: pair.place for pair in pairs for span in pair.spans}
     for span, place in sorted(places.items()):
         start, end = span

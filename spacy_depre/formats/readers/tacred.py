@@ -28,7 +28,7 @@ class StanfordInstance(BaseModel):
 
     def draft(self, place: str, *, segmented: bool) -> Draft:
         draft = token_draft(place, [self.token], id=self.id, group=self.docid, segmented=segmented)
-        draft.parse, draft.judged = self._parse(place), []
+        draft.parse, draft.judged, draft.partial_mentions = self._parse(place), [], True
         return draft
 
     def _parse(self, place: str) -> SuppliedParse | None:

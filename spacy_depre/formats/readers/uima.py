@@ -10,7 +10,15 @@ from ...inputs.file import InputFile, parsing
 from ..draft import Draft, SpanDraft
 from ..options import ReaderContext, import_extra
 from ..report import ConversionReport
-from .inception import BUILT_IN, ID_FEATURE, OTHER_LAYER, InceptionProjects, relation_of, take_label
+from .inception import (
+    BUILT_IN,
+    ID_FEATURE,
+    OTHER_LAYER,
+    Features,
+    InceptionProjects,
+    relations_of,
+    take_labels,
+)
 
 # The features that hold a relation's head and tail. INCEpTION's are the first.
 ENDS = (("Governor", "Dependent"), ("source", "target"), ("arg1", "arg2"))
@@ -24,7 +32,7 @@ class CasAnnotation(NamedTuple):
     layer: str
     start: int
     end: int
-    values: dict[str, str]
+    values: Features
     ends: list["CasAnnotation | None"]
     others: list[str]
 
@@ -75,12 +83,15 @@ def _annotation(structure: Any, *, follow: bool = True) -> CasAnnotation:
         if not ends and any(hasattr(target, "begin") for target in targets):
             ends = [_annotation(t, follow=False) if hasattr(t, "begin") else None for t in targets]
             features = {name: value for name, value in features.items() if name not in names}
-    values = {
+    values: Features = {
         name: str(value).lower() if isinstance(value, bool) else value
         for name, value in features.items()
         if isinstance(value, str | bool) and value != "" and not name.startswith("inception_")
     }
-    others = [name for name, value in features.items() if getattr(value, "elements", None)]
+    arrays = {name: getattr(value, "elements", None) or () for name, value in features.items()}
+    words = {name: [e for e in each if e and isinstance(e, str)] for name, each in arrays.items()}
+    values |= {name: each for name, each in words.items() if each}
+    others = [name for name, each in arrays.items() if len(each) and name not in values]
     return CasAnnotation(structure.xmiID, structure.type.name, start, end, values, ends, others)
 
 
@@ -94,10 +105,15 @@ def _fill(
     # A relation may also link tokens.
     spans |= {end.id: end for each in relations for end in each.ends if end}
     for span in (span for span in spans.values() if span.layer in linked or not linked):
-        kb_id, label = span.values.pop(ID_FEATURE, ""), take_label(span.layer, span.values)
-        draft.add(SpanDraft(span.start, span.end, label, [kb_id]), span.id)
+        ids = span.values.pop(ID_FEATURE, "")
+        ids = [ids] if isinstance(ids, str) else ids
+        for i, label in enumerate(take_labels(span.layer, span.values, draft.place, report)):
+            draft.add(SpanDraft(span.start, span.end, label, ids), None if i else span.id)
         for feature in (*span.values, *span.others):
             report.skip("further feature of a mention", draft.place, feature)
     for each in relations:
-        label, keys = take_label(each.layer, each.values), [end and end.id for end in each.ends]
-        draft.relations.append(relation_of(label, keys, each.values, draft.place))
+        labels = take_labels(each.layer, each.values, draft.place, report)
+        keys = [end and end.id for end in each.ends]
+        draft.relations += relations_of(labels, keys, each.values, draft.place)
+        for feature in each.others:
+            report.skip("feature of a relation that holds no words", draft.place, feature)

@@ -11,7 +11,14 @@ from ..offsets import offset_converter
 from ..options import ReaderContext
 from ..report import ConversionReport
 from ..resolve import MAX_CHARACTERS
-from .inception import BUILT_IN, ID_FEATURE, OTHER_LAYER, InceptionProjects, relation_of, take_label
+from .inception import (
+    BUILT_IN,
+    ID_FEATURE,
+    OTHER_LAYER,
+    InceptionProjects,
+    relations_of,
+    take_labels,
+)
 
 LAYER = re.compile(r"^#T_(SP|CH|RL)=([^|\n]+)\|?(.*)$", re.MULTILINE)
 ROW = re.compile(r"((\d+)-\d+(?:\.\d+)?)\t(\d+)-(\d+)\t([^\t]*)\t?(.*)")
@@ -159,7 +166,7 @@ def _draft(source: InputFile, wanted: set[str], report: ConversionReport) -> Dra
         elif layer.kind == "SP":
             _spans(draft, table, layer, keys, report)
         else:
-            _relations(draft, table, layer, keys)
+            _relations(draft, table, layer, keys, report)
     return draft
 
 
@@ -176,7 +183,8 @@ def _spans(
         for i, (number, values) in enumerate(row.annotations(layer)):
             key = (layer.name, number or (row.address, i))
             if key not in spans:
-                kb_id, label = values.pop(ID_FEATURE, ""), _take_label(layer, values)
+                kb_id = values.pop(ID_FEATURE, "")
+                label = _take_label(layer, values, row.place, report)
                 spans[key] = SpanDraft(row.start, row.end, label, [kb_id], place=row.place)
                 draft.add(spans[key], key)
                 for feature in values:
@@ -190,7 +198,9 @@ def _spans(
                 keys.setdefault((name, row.address, ""), key)
 
 
-def _relations(draft: Draft, table: TsvTable, layer: TsvLayer, keys: SpanKeys) -> None:
+def _relations(
+    draft: Draft, table: TsvTable, layer: TsvLayer, keys: SpanKeys, report: ConversionReport
+) -> None:
     # A relation between spans of any layer names a base that is no layer.
     base = layer.base if any(other.name == layer.base for other in table.layers) else ""
 
@@ -202,11 +212,13 @@ def _relations(draft: Draft, table: TsvTable, layer: TsvLayer, keys: SpanKeys) -
         for numbers, values in row.annotations(layer):
             head, tail = numbers.split("_") if "_" in numbers else ("0", "0")
             ends = find(values.pop(layer.features[-1], "_"), head), find(row.address, tail)
-            label = _take_label(layer, values)
-            draft.relations.append(relation_of(label, ends, values, row.place))
+            label = _take_label(layer, values, row.place, report)
+            draft.relations += relations_of([label], ends, values, row.place)
 
 
-def _take_label(layer: TsvLayer, values: dict[str, str]) -> str:
+def _take_label(
+    layer: TsvLayer, values: dict[str, str], place: str, report: ConversionReport
+) -> str:
     """A slot has two columns: its role, and then its target."""
     columns = [pair for pair in pairwise([*layer.features, ""]) if pair[0].startswith("ROLE_")]
-    return take_label(layer.name, values, slots=set(chain(*columns)))
+    return take_labels(layer.name, values, place, report, slots=set(chain(*columns)))[0]

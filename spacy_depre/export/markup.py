@@ -1,19 +1,24 @@
 """A Doc as what every annotation tool can hold: labelled spans, and links between two."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from ..annotations import all_mentions, get_events, get_info, get_judged, get_relations
+from ..annotations import Relation, all_mentions, get_events, get_info, get_judged, get_relations
+from ..annotations.anaphors import get_anaphors
 from .report import Report
 
 UNTYPED = "ENTITY"
+# `convert` knows details by these two: see formats/details.py.
+DETAIL = "DETAIL"
+SEPARATOR = "__"
 NO_EVENTS = "event, left out: of the annotation tools, only brat holds events"
 NO_IDS = "mention's entity id, left out"
 
 
 class Link(NamedTuple):
-    """`head` and `tail` are positions among the sheet's spans."""
+    """`head` and `tail` are positions among the markup's spans."""
 
     label: str
     head: int
@@ -21,7 +26,7 @@ class Link(NamedTuple):
     score: float
 
 
-class Sheet:
+class Markup:
     """`kb_ids` has, for each span, the entities that it names."""
 
     def __init__(self, doc: Doc, report: Report) -> None:
@@ -32,12 +37,14 @@ class Sheet:
         self._positions: dict[tuple[int, int, str], int] = {}
         for mention in all_mentions(doc):
             self._add(mention)
+        written = []
         for relation in get_relations(doc):
             if len(relation.args) > 2:
                 report.lose("relation of more than two arguments, left out")
                 continue
             head, tail = map(self.position, relation.args)
             self.links.append(Link(relation.label, head, tail, relation.score))
+            written.append((relation, self.links[-1]))
             for kind, present in (
                 ("relation between entities, written between two mentions", relation.mentions),
                 ("relation's role names, left out", relation.roles),
@@ -49,6 +56,11 @@ class Sheet:
                 ),
             ):
                 report.lose(kind, bool(present))
+        self._link_details(written)
+        report.lose(
+            "link from a pronoun or the like to its name, left out",
+            sum(a.is_linked for a in get_anaphors(doc)),
+        )
         report.lose("document's list of judged tuples, left out", get_judged(doc) is not None)
 
     def position(self, argument: Span) -> int:
@@ -63,6 +75,39 @@ class Sheet:
         self.report.lose(NO_EVENTS, len(get_events(self.doc)))
         self.report.lose(NO_IDS, sum(map(len, self.kb_ids)))
 
+    def _link_details(self, written: list[tuple[Relation, Link]]) -> None:
+        """A detail's link starts from an argument whose relations all have that same detail."""
+        by_tail, by_head = defaultdict(list), defaultdict(list)
+        for relation, link in written:
+            by_tail[link.label, link.tail].append(relation)
+            by_head[link.label, link.head].append(relation)
+        links = {}
+        for relation, link in written:
+            ends = {link.tail: by_tail[link.label, link.tail]}
+            if (link.label, link.head) not in by_tail:
+                ends[link.head] = by_head[link.label, link.head]
+            for name, span in relation.details.items():
+                fitting = (
+                    end
+                    for end, relations in ends.items()
+                    if all(other.details.get(name) == span for other in relations)
+                )
+                if (start := next(fitting, None)) is None:
+                    self.report.lose(
+                        "detail that no link could tell from another relation's, left out"
+                    )
+                    continue
+                key = (f"{link.label}{SEPARATOR}{name}", start, self._detail_position(span))
+                links[key] = Link(*key, relation.detail_scores[name])
+        self.links += links.values()
+
+    def _detail_position(self, span: Span) -> int:
+        """A detail that is no mention is marked as such, so that it does not come back as one."""
+        if (key := (span.start, span.end, span.label_)) not in self._positions:
+            self.report.lose("type of a detail that is no mention, left out", bool(span.label_))
+            self._add(Span(self.doc, *(key := (span.start, span.end, DETAIL))))
+        return self._positions[key]
+
     def _add(self, span: Span) -> None:
         key = (span.start, span.end, span.label_ or UNTYPED)
         if key not in self._positions:
@@ -73,11 +118,3 @@ class Sheet:
             self.kb_ids.append(set())
         if span.kb_id_:
             self.kb_ids[self._positions[key]].add(span.kb_id_)
-
-
-def certainty(doc: Doc) -> float:
-    """How far from 0.5 the most doubtful score is. Gold and empty documents come out highest."""
-    scores = [relation.score for relation in get_relations(doc)]
-    for event in get_events(doc):
-        scores += [event.score, *(argument.score for argument in event.arguments)]
-    return min((abs(score - 0.5) for score in scores), default=1.0)
