@@ -38,6 +38,7 @@ workflows:
   scierc: [convert-scierc, train-scierc]
   scierc-raw: [convert-scierc-raw, train-scierc-raw]
   scierc-distill: [convert-scierc-raw, convert-agenda, train-scierc-teacher, distill-scierc]
+  acquisitions: [convert-acquisitions, train-acquisitions]
   tacred: [convert-tacred, train-tacred]
   spouse: [convert-spouse, train-spouse]
   cdr: [convert-cdr, train-cdr]
@@ -127,6 +128,26 @@ commands:
       - >-
         python -m spacy depre evaluate training/scierc-distill-${vars.component}/model-best
         corpus/scierc-raw/test.spacy --output metrics/scierc-distill-${vars.component}${vars.tag}.json --gpu-id ${vars.gpu}
+
+  - name: convert-acquisitions
+    help: Parse the corporate acquisitions corpus, in our own fixed split.
+    script:
+      - >-
+        ${vars.convert} "${vars.corpora}/acquisitions" corpus/acquisitions/{part}.spacy --format acquisitions
+        --include "docs/*" --include "anskeys/*" --part {part}
+    deps: ["${vars.corpora}/acquisitions"]
+    outputs: [corpus/acquisitions]
+
+  - name: train-acquisitions
+    help: Learn deals and their details, and score each test article's deals and prices from raw text.
+    script:
+      - >-
+        ${vars.train} --run acquisitions-${vars.component}${vars.tag} --component ${vars.component}
+        --corpus corpus/acquisitions --mentions parser
+      - >-
+        ${vars.python} -m benchmarks.acquisitions training/acquisitions-${vars.component}${vars.tag}/model-best
+        "${vars.corpora}/acquisitions" --part test --gpu-id ${vars.gpu}
+        --output metrics/acquisitions-${vars.component}${vars.tag}.json
 
   - name: convert-tacred
     help: Read your licensed copy of TACRED, from tacred/{train,dev,test}.json.
@@ -410,10 +431,17 @@ assets:
     url: https://raw.githubusercontent.com/tonytan48/Re-DocRED/ccfb54f5ddf5836027c87badda10f6dfc56efaac/data/dev_revised.json
     checksum: "99f5fda2cd7c32fcd974a623fe3b9bcb"
     extra: true
-  # These two archives are made on request, and have no fixed checksum.
+  - dest: assets/corpora/knowledgenet/human_readable-v10-notest.zip
+    url: https://raw.githubusercontent.com/diffbot/knowledge-net/abc4ed3ebb88bfde8c1f02709371324ae6347ba0/human_readable-v10-notest.zip
+    checksum: "c1fcc3731a9ec3b4a04d6e885f1f150b"
+    extra: true
+  # These three archives are made on request, and have no fixed checksum.
   # Their addresses at github.com would be rewritten by `project assets` into ones that do not exist.
   - dest: assets/corpora/bionlp2013_cg/bionlp-st-2013-cg.tar.gz
     url: https://codeload.github.com/openbiocorpora/bionlp-st-2013-cg/tar.gz/b4a603dee25bd6ac5636017c2be41fd2edc52a3e
+    extra: true
+  - dest: assets/corpora/acquisitions/acquisitions.tar.gz
+    url: https://codeload.github.com/gabekudirka/corporate-acquisition-event-extraction-nlp/tar.gz/0575d84c17e024669e96a23f7e3de3d14a521c94
     extra: true
   - dest: assets/corpora/genia2011/bionlp-st-2011-ge.tar.gz
     url: https://codeload.github.com/openbiocorpora/bionlp-st-2011-ge/tar.gz/8d588346aecbaff4d3400e095ba969d697cdb8a7

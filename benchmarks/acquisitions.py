@@ -37,7 +37,8 @@ NUMBER = re.compile(r"\d[\d,]*(\.\d+)?|\b(one|two|three|four|five|six|seven|eigh
 
 def read(corpus: Path, part: str) -> list[Record]:
     """The articles of train, dev or test that can be scored."""
-    documents = read_corpus(corpus, Options(format="acquisitions", part=part), ConversionReport())
+    options = Options(format="acquisitions", include=["docs/*", "anskeys/*"], part=part)
+    documents = read_corpus(corpus, options, ConversionReport())
     return [r for _, r in documents if {"PURCHASER", "ACQUIRED"} <= template(r).keys()]
 
 
@@ -130,15 +131,23 @@ def _words(name: str) -> list[str]:
     return [word for word in words if word not in LEGAL_FORMS and word != "the"]
 
 
-def main(model: str, corpus: Path, part: str = "dev", output: Path | None = None) -> None:
-    """Score MODEL on a part of CORPUS, which holds the folders docs and anskeys."""
+def main(
+    model: str, corpus: Path, part: str = "dev", output: Path | None = None, gpu_id: int = -1
+) -> None:
+    """Score MODEL on a part of CORPUS, which holds the folders docs and anskeys.
+
+    If OUTPUT exists, such as `evaluate`'s file of metrics, the scores join it under `deals`.
+    """
+    if gpu_id >= 0:
+        spacy.require_gpu(gpu_id)
     gold = read(corpus, part)
     scores = score(gold, spacy.load(model).pipe(record.text for record in gold))
     for name, each in scores["counts"].items():
         figures = (f"{key.upper()} {100 * each[key]:5.1f}" for key in "prf")
         print(f"{name:<8}", *figures, f"of {each['gold']}")
     if output:
-        srsly.write_json(output, scores)
+        earlier = srsly.read_json(output) if output.exists() else {}
+        srsly.write_json(output, {**earlier, "deals": scores})
 
 
 if __name__ == "__main__":

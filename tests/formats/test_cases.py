@@ -184,7 +184,7 @@ def test_archives_in_archives_are_read_within_limits(convert, monkeypatch):
     assert convert({"x.zip": nested[3]}, "--include", "a.*").doc.text == TEXT
     assert "more than 4 archives deep" in convert({"x.zip": nested[4]}).error
     monkeypatch.setattr(listing, "MAX_BYTES", 10)
-    assert "x.zip holds more than" in convert({"x.zip": nested[1]}).error
+    assert "inner.zip holds more than" in convert({"x.zip": nested[1]}).error
 
 
 def test_an_unknown_format_shows_a_record_that_converts(convert):
