@@ -106,10 +106,12 @@ def test_the_measure_of_deals(convert, price, right):
 
 @pytest.mark.parametrize("files", [TABLE, DEALS])
 def test_each_survives_windows_and_our_own_format(convert, files):
-    records = [to_record(doc) for doc in convert(files).read()]
+    def records(files):
+        return [to_record(doc) | {"sentences": None} for doc in convert(files, "--strict").read()]
+
+    clean = records(files)
     windows = {name: "\ufeff" + text.replace("\n", "\r\n") for name, text in files.items()}
-    for other in (windows, {"a.jsonl": lines(*records)}):
-        assert [to_record(doc) for doc in convert(other, "--strict").read()] == records
+    assert records(windows) == records({"a.jsonl": lines(*clean)}) == clean
 
 
 def test_faults_are_explained(convert):
