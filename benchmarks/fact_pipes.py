@@ -1,47 +1,64 @@
-"""The CPU time that `alias_resolver` and `fact_qualifier` add to a pipeline, from raw text.
+"""The CPU time of the resolvers and the qualifier, beside that of the stock `ner`.
 
-python -m benchmarks.fact_pipes MODEL corpus/scierc/test.spacy
+    python -m benchmarks.fact_pipes FOLDER
+
+The findings that the qualifier reads are those of `benchmarks.entities`. The second figure is for
+the same articles as one document, which shows whether time grows in step with length.
 """
 
 import argparse
 import time
 from collections import Counter
-from itertools import islice
+from collections.abc import Sequence
 from pathlib import Path
 
-import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
 from spacy.util import minibatch
 
-from spacy_depre.annotations.docbin import read_docs
-from spacy_depre.facts.factories import add_fact_pipes
+from spacy_depre import set_relations
+from spacy_depre.facts.factories import RESOLVERS
 
-ADDED = ("alias_resolver", "fact_qualifier")
+from .entities import read_texts, relations, resolving_pipeline
+
+ADDED = (*RESOLVERS, "fact_qualifier")
+
+
+def run(nlp: Language, names: Sequence[str], docs: list[Doc], seconds: Counter[str]) -> list[Doc]:
+    for name in names:
+        pipe = nlp.get_pipe(name)
+        for doc in docs if name == "fact_qualifier" else ():
+            set_relations(doc, (each for each in relations(doc) if each.label == "CLAUSE"))
+        started = time.process_time()
+        docs = list(pipe.pipe(docs) if hasattr(pipe, "pipe") else map(pipe, docs))
+        seconds[name] += time.process_time() - started
+    return docs
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model")
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--documents", type=int, default=100)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--documents", type=int, default=300)
+    parser.add_argument("--parser", default="en_core_web_lg")
     args = parser.parse_args()
-    nlp = spacy.load(args.model)
-    add_fact_pipes(nlp)
-    texts = [doc.text for doc in islice(read_docs(args.corpus, nlp.vocab), args.documents)]
-    nlp(texts[0])
-    seconds: Counter[str] = Counter()
-    findings = 0
+    nlp = resolving_pipeline(args.parser)
+    nlp.add_pipe("fact_qualifier")
+    texts = read_texts(args.folder, args.documents)
+    stock = [name for name in nlp.pipe_names if name not in ADDED]
+    run(nlp, nlp.pipe_names, [nlp.make_doc(texts[0])], Counter())
+    apart: Counter[str] = Counter()
+    joined: Counter[str] = Counter()
+    parsed = []
     for batch in minibatch(texts, 32):
-        started = time.process_time()
-        docs = list(map(nlp.make_doc, batch))
-        seconds["tokenizer"] += time.process_time() - started
-        for name, pipe in nlp.pipeline:
-            started = time.process_time()
-            docs = list(pipe.pipe(docs) if hasattr(pipe, "pipe") else map(pipe, docs))
-            seconds[name] += time.process_time() - started
-        findings += sum(len(doc._.relations) + len(doc._.events) for doc in docs)
-    rest = seconds.total() - sum(seconds[name] for name in ADDED)
-    shares = ", ".join(f"{name} adds {seconds[name] / rest:.1%}" for name in ADDED)
-    print(f"{len(texts)} documents, {findings} findings: {shares}")
+        docs = run(nlp, stock, list(map(nlp.make_doc, batch)), apart)
+        parsed += [doc.copy() for doc in docs]
+        run(nlp, ADDED, docs, apart)
+    whole = Doc.from_docs(parsed, exclude=["tensor", "user_data"])
+    run(nlp, ADDED, [whole], joined)
+    for title, seconds in ((f"{len(texts)} documents", apart), ("As one", joined)):
+        shares = {name: seconds[name] / apart["ner"] for name in ADDED}
+        each = ", ".join(f"{name} {share:.1%}" for name, share in shares.items())
+        print(f"{title}, {len(whole):,} words: {sum(shares.values()):.1%} of ner's time ({each})")
 
 
 if __name__ == "__main__":

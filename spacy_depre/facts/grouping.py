@@ -11,7 +11,8 @@ from .alias_table import AliasTable
 from .definitions import Definitions
 from .findings import Mention, real_id
 from .merging import DisjointSets
-from .names import is_anaphoric, read_name
+from .names import Name, is_anaphoric, read_name
+from .parse import text_of
 from .short_names import ShortNames, name_in
 
 # How many tokens a mention may have on either side of its head, for coreference to find it.
@@ -25,7 +26,7 @@ class Grouping:
     """
 
     def __init__(self, doc: Doc, spans: Iterable[Span], table: AliasTable | None = None) -> None:
-        self.doc, self.text, self.table = doc, doc.text, table
+        self.doc, self.text, self.table = doc, text_of(doc), table
         self.spans: list[Span] = []
         self.mentions: list[Mention] = []
         self.sets: DisjointSets[int] = DisjointSets()
@@ -44,7 +45,7 @@ class Grouping:
         }
         namesakes = defaultdict(list)
         for number, name in self.names.items():
-            namesakes[self.mentions[number].type, name.words].append(number)
+            namesakes[self.mentions[number].type, _spelling(name)].append(number)
         for numbers in namesakes.values():
             if len(numbers) > 1:
                 self._join_all(numbers)
@@ -164,6 +165,13 @@ class Grouping:
 
     def _one_entity(self, numbers: Iterable[int]) -> bool:
         return len(set(map(self.sets.root, numbers))) == 1
+
+
+def _spelling(name: Name) -> tuple[str, ...]:
+    """BlueFjord is Blue Fjord, but Ann Eastman is not Anne Astman, nor Well 1 2 Well 12."""
+    letters = "".join(name.words)
+    is_word = name.kind != "person" and letters.isalpha()
+    return (letters,) if is_word else name.words
 
 
 def group_aliases(doc: Doc, mentions: list[Span]) -> list[list[Span]]:

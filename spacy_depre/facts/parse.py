@@ -15,6 +15,21 @@ def has_english_parse(doc: Doc) -> bool:
     return doc.lang_ == "en" and doc.has_annotation("DEP") and doc.has_annotation("TAG")
 
 
+def text_of(doc: Doc) -> str:
+    """`doc.text`, several times faster, as it makes no Tokens."""
+    orths, spaces = doc.to_array(["ORTH", "SPACY"]).reshape(-1, 2).T
+    words = _strings(doc, orths)
+    return "".join(
+        [w + " " if space else w for w, space in zip(words, spaces.tolist(), strict=True)]
+    )
+
+
+def _strings(doc: Doc, ids: np.ndarray) -> list[str]:
+    distinct, places = np.unique(ids, return_inverse=True)
+    strings = list(map(doc.vocab.strings.__getitem__, distinct.tolist()))
+    return np.array(strings, dtype=object)[places].tolist()
+
+
 class Parse:
     """Words are numbered without white space, so that a line break changes nothing.
 
@@ -31,7 +46,7 @@ class Parse:
         self.tokens: list[int] = kept.tolist()
         self._words_before: list[int] = before.tolist()
         self.words, self.tags, self.deps = (
-            self._strings(ids[kept]) for ids in (lowers, tags, deps)
+            [*_strings(doc, ids[kept]), "", "", ""] for ids in (lowers, tags, deps)
         )
         self.heads: list[int] = (before[kept + heads[kept].view(np.int64) + 1] - 1).clip(0).tolist()
         self.sentences: list[int] = np.cumsum(starts == 1)[kept].tolist()
@@ -81,11 +96,6 @@ class Parse:
     def phrase_head(self, word: int) -> int:
         """The word that has a noun's place in the clause: "lawyer" in "his lawyer, Brenn, said"."""
         return self.heads[word] if self.deps[word] == "appos" else word
-
-    def _strings(self, ids: np.ndarray) -> list[str]:
-        strings, listed = self.doc.vocab.strings, ids.tolist()
-        known = {id_: strings[id_] for id_ in set(listed)}
-        return [*map(known.__getitem__, listed), "", "", ""]
 
 
 def describing_nouns(parse: Parse, start: int, root: int) -> list[int]:

@@ -22,6 +22,8 @@ def short_forms(name: Name) -> Iterator[Form]:
     if name.kind == "person":
         if len(core) == 1 or core == name.words:
             yield from (core, *_person_forms(core))
+        if len(core) > 2 and core[1] in word_list("byname_words"):
+            yield core[:1]
         return
     if core != name.words:
         yield core

@@ -42,6 +42,14 @@ def entities(doc):
         ("[Ida Brenn|PERSON] won. We thanked Brenn.", "[Ida Brenn|PERSON] [Brenn|PERSON]"),
         ("The deal cost [£40m|ORG], or [dlrs 60 mln|ORG].", "[£40m|MONEY] [dlrs 60 mln|MONEY]"),
         ("[Mr|ORG] [Tom Ostrey|PERSON] met the [Chief Executive|ORG].", "[Tom Ostrey|PERSON]"),
+        ("It paid [12.2 mln|CARDINAL] [stg|ORG].", "[12.2 mln stg|MONEY]"),
+        ("It paid [about 35 dlrs|QUANTITY] a share.", "[about 35 dlrs|MONEY]"),
+        ("It owns [Tessel Inc. Sales|ORG] rose.", "[Tessel Inc.|ORG]"),
+        ("We own [Tessel (Pacific|ORG]) Ltd.", "[Tessel (Pacific) Ltd.|ORG]"),
+        (
+            "[Treasurer Tom Vale|PERSON] spoke. We like [Tom Vale|PERSON].",
+            "[Tom Vale|PERSON] [Tom Vale|PERSON]",
+        ),
         ("Sales of its new drug, [Morvanib|ORG], rose.", "[Morvanib|PRODUCT]"),
         ("[Orvane|ORG] sells the [Orvane 700|ORG].", "[Orvane|ORG] [Orvane 700|PRODUCT]"),
     ],
@@ -58,6 +66,8 @@ def test_corrections(parse, text, expected):
         "[Ida Brenn|PERSON] set up [the Brenn Foundation|ORG]. [Brenn|PERSON] chairs it.",
         "[Norway|GPE]'s profits rose, and [Norway|GPE] said it was glad.",
         "[Norwegian|NORP] ships carry [3M|ORG] tape on Monday.",
+        "It weighs [five pounds|QUANTITY].",
+        "[The HSB|ORG], a witness, spoke.",
         "Shares in [Zelmar|PERSON|Q1] and in [Sandpiper|VESSEL] sank.",
     ],
 )

@@ -49,6 +49,8 @@ female_titles: [mrs, ms, miss, dame, lady, frau]
 titles: [dr, prof, professor, president, senator, sen, rep, gov, governor, mayor, judge, justice,
   gen, general, col, capt, captain, rev, minister, chancellor, chairman, chairwoman, ceo,
   präsident, präsidentin, kanzler, kanzlerin, ministerin]
+# Before one of these, the given name is the main one: "Ivan the Terrible", "Leonardo da Vinci".
+byname_words: [the, bin, binti, ibn, da, of]
 generations: [jr, sr, junior, senior, i, ii, iii, iv, v, vi, vii, viii]
 
 # What stands between two names of one entity. `alias_fillers` may come first, in any number.

@@ -41,7 +41,9 @@ place_prepositions: in to from near at across outside around into throughout
 
 currencies: >-
   dlr dlrs cts stg usd eur gbp rs dollar dollars euro euros yen yuan rupees francs pounds crowns
-  kroner cents
+  kroner cents lire marks guilders pesetas pesos pence roubles
+# These are money only after a word such as "million", or where the recogniser says so.
+doubtful_currencies: pounds marks crowns
 magnitudes: m mn mln bn bln k million billion trillion crore lakh us u.s. a c hk
 
 # Alone, these are no names. Nor are the titles and posts of the other lists.

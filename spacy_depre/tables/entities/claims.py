@@ -90,6 +90,10 @@ def resolved_entity(
     # "Orvane's" stands for Orvane, but "McDonald's" may be a name.
     best = max(same, key=lambda name: (not name.shown.isupper(), name.fullness, -len(name.shown)))
     shown, standing = best.shown.removeprefix("the "), Standing.RESOLVED
+    if main.kind in ("person", "place") or (
+        main.kind == "organization" and main.core != main.words
+    ):
+        shown = without_possessive(shown)
     key = entity_key(id_, types[main], main.plain, str)
     if given_name:
         key = entity_key(id_, "", given_name, normalized_name)

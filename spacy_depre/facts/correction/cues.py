@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from .parse import SUBJECTS, Parse, describing_nouns
-from .word_lists import word_list, word_union
+from ..parse import SUBJECTS, Parse, describing_nouns
+from ..word_lists import word_list, word_union
 
 PERSON, ORG, PRODUCT = "PERSON", "ORG", "PRODUCT"
 # The recogniser's own labels of a name weigh 2 in all, so one strong cue outweighs them.
