@@ -30,17 +30,19 @@ PAGE = f"""<!doctype html><meta charset="utf-8"><title>{{0}} | Daily Tarnow</tit
 <script>const about = "{OWNER}"</script><header>Daily Tarnow</header>
 <nav><a href="/">Home</a> <a href="/world">World</a></nav><div class="cookies">{OWNER}</div>
 <div class="story"><h1>{{0}}</h1>{{1}}</div><aside>{OWNER}</aside><footer>{OWNER}</footer>"""
+# The corpus has runs of spaces where its paragraphs ended, and some inside sentences.
+PARAGRAPH = re.compile(r"\s{2,}+(?![a-z])")
 COLUMNS = (
     ".story { columns: 2; text-align: justify; font-size: 20px } p { margin: 0; text-indent: 1em }"
 )
 
 
 def articles(corpus: Path, count: int, seed: int) -> list[list[str]]:
-    """Each as a headline, made of its first words, and paragraphs, which two spaces end."""
+    """Each as a headline, made of its first words, and paragraphs."""
     with zipfile.ZipFile(corpus) as zipped:
         names = [name for name in zipped.namelist() if re.match(r"spouse/train/.*\.txt", name)]
         texts = [zipped.read(n).decode() for n in random.Random(seed).sample(sorted(names), count)]
-    found = [[" ".join(p.split()) for p in re.split(r"\s{2,}", text.strip())] for text in texts]
+    found = [[" ".join(p.split()) for p in PARAGRAPH.split(text.strip())] for text in texts]
     return [[" ".join(paragraphs[0].split()[:8]), *paragraphs] for paragraphs in found]
 
 

@@ -20,7 +20,7 @@ FIRST_PARTS = frozenset(["anti", "cross", "multi", "non", "pseudo", "quasi", "se
 LAST_PARTS = frozenset(
     """backed based born controlled dependent derived driven focused free funded held independent
     induced led level like linked listed made mediated old oriented owned related run specific
-    style type wide""".split()  # noqa: SIM905
+    sized style type up wide""".split()  # noqa: SIM905
 )
 ENDINGS = frozenset(["al", "ed", "er", "ing", "ion", "ions", "ness", "tic"])
 CONJUNCTIONS = frozenset(["and", "or", "und", "oder"])
@@ -71,6 +71,12 @@ def keeps_hyphen(before: str, after: str) -> bool:
     if right[0].isupper() != left.isupper():
         return True
     first, last, words = left.lower(), right.lower(), _english_words()
+    if (
+        last in words
+        and len(last) > 4
+        and (first == "co" or first in ("re", "pre") and last[0] == "e")
+    ):
+        return True
     if first + last in words:
         return False
     if first in FIRST_PARTS or last in LAST_PARTS or len(first) == 1:

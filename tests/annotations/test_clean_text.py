@@ -16,6 +16,7 @@ from spacy_depre.annotations.clean_text import clean_text
         ("Oslo-\nbased", "Oslo-based"),
         ("Orvane\u2010\nPell", "Orvane-Pell"),
         ("a 71-\nyear-old, state-of-\nthe-art", "a 71-year-old, state-of-the-art"),
+        ("co-\nfounder of a co-\nlony", "co-founder of a colony"),
         ("context-de-\npendent", "context-dependent"),
         ("pre-\nand post-war dem-\nand", "pre- and post-war demand"),
         ("Grade A-\n\nThe end -\nor not", "Grade A- The end - or not"),

@@ -169,6 +169,14 @@ def test_a_sentence_that_each_page_repeats_is_no_header():
     assert read(".pdf", pdf(page, page))["text"].count("Ida Brenn") == 2
 
 
+def test_the_wide_spaces_of_a_justified_line_part_no_cells():
+    full = at(72, 288, "It was said on Monday that the very well liked")
+    full += at(72, 300, "chair, who has run this firm since last May, sold")
+    loose = at(72, 312, "Orvane") + at(159, 312, "Corporation")
+    page = full + loose + at(264.9, 312, "sold") + at(72, 324, "goods.")
+    assert len(blocks(".pdf", pdf(page))) == 1
+
+
 def test_a_turned_page_is_read_as_it_is_shown():
     turned = pdf(f"0 1 -1 0 792 0 cm {PAGE}", page_keys="/Rotate 90")
     assert blocks(".pdf", turned) == BLOCKS

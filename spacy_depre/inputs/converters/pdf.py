@@ -3,6 +3,7 @@
 import math
 import re
 import threading
+from collections.abc import Iterator
 from contextlib import closing
 from ctypes import c_double
 from itertools import pairwise
@@ -33,6 +34,18 @@ class Word(NamedTuple):
     right: float
     y: float
     start: int
+
+
+class Row(NamedTuple):
+    """The words on one baseline."""
+
+    words: list[Word]
+    size: float
+    is_bold: bool
+
+    @property
+    def gaps(self) -> list[float]:
+        return [after.left - word.right for word, after in pairwise(self.words)]
 
 
 def read(data: bytes) -> Converted:
@@ -102,8 +115,25 @@ def _lines(page: Any, number: int) -> list[Line]:
                 rows.append([])
                 size = _size(characters, word.start + len(word.text) // 2)
             rows[-1].append(word)
-        extent = page.get_size()
-        return [line for row in rows for line in _cells(row, characters, number, extent)]
+        cells = list(_cells([_row(words, characters) for words in rows]))
+    width, height = page.get_size()
+    return [
+        Line(
+            text=" ".join(word.text for word in words),
+            page=number,
+            page_width=width,
+            left=words[0].left,
+            right=words[-1].right,
+            y=(y := median(word.y for word in words)),
+            inset=min(y, height - y) / height,
+            size=row.size,
+            first_word_width=words[0].right - words[0].left,
+            is_bold=row.is_bold,
+            is_cell=len(pieces) > 1,
+        )
+        for row, pieces in cells
+        for words in pieces
+    ]
 
 
 def _words(page: Any, characters: Any) -> list[Word]:
@@ -144,24 +174,30 @@ def _size(characters: Any, at: int) -> float:
     return abs(raw.FPDFText_GetFontSize(characters.raw, at)) * math.hypot(matrix.c, matrix.d) or 1
 
 
-def _cells(row: list[Word], characters: Any, page: int, extent: tuple[float, float]) -> list[Line]:
-    """Justified lines have wide spaces too, but all of one width."""
-    samples = [word.start for word in (row[0], row[len(row) // 2], row[-1])]
-    size = median(_size(characters, at) for at in samples)
+def _cells(rows: list[Row]) -> Iterator[tuple[Row, list[list[Word]]]]:
+    """Justified lines have wide spaces too, but all of one width, and they end where others do."""
+    cuts = [_wide_gaps(row) for row in rows]
+    edges = {
+        round(row.words[-1].right)
+        for row, at in zip(rows, cuts, strict=True)
+        if not at and len(row.words) > 2
+    }
+    for row, places in zip(rows, cuts, strict=True):
+        gaps, right = row.gaps, round(row.words[-1].right)
+        is_even = places and max(gaps) < min(1.2 * min(gaps), 12 * row.size)
+        if is_even and edges & {right - 1, right, right + 1}:
+            places = []
+        yield row, [row.words[a:b] for a, b in pairwise([0, *places, len(row.words)])]
+
+
+def _wide_gaps(row: Row) -> list[int]:
+    gaps = row.gaps
+    widest = min(max(0.9 * row.size, 2.5 * min(gaps, default=0)), 2.5 * row.size)
+    after_marker = bool(MARKER.match(f"{row.words[0].text} "))
+    return [at for at, gap in enumerate(gaps, 1) if gap > widest and at > after_marker]
+
+
+def _row(words: list[Word], characters: Any) -> Row:
+    samples = [word.start for word in (words[0], words[len(words) // 2], words[-1])]
     is_bold = all(raw.FPDFText_GetFontWeight(characters.raw, at) > 550 for at in samples)
-    gaps = [after.left - word.right for word, after in pairwise(row)]
-    widest = min(max(0.9 * size, 2.5 * min(gaps, default=0)), 2.5 * size)
-    cuts = [
-        at
-        for at, gap in enumerate(gaps, 1)
-        if gap > widest and not (at == 1 and MARKER.match(f"{row[0].text} "))
-    ]
-    lines, (width, height) = [], extent
-    for words in (row[a:b] for a, b in pairwise([0, *cuts, len(row)])):
-        first, y = words[0], median(word.y for word in words)
-        place = first.left, words[-1].right, y, min(y, height - y) / height
-        text = " ".join(word.text for word in words)
-        lines.append(
-            Line(text, page, *place, size, first.right - first.left, is_bold, bool(cuts), width)
-        )
-    return lines
+    return Row(words, median(_size(characters, at) for at in samples), is_bold)

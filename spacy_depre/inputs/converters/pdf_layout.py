@@ -50,6 +50,14 @@ class Line(NamedTuple):
         return is_lower and other.left < self.right and other.right > self.left - 3 * self.size
 
 
+class Column(NamedTuple):
+    """Where a block's full lines end, and where those begin that go on with a sentence."""
+
+    edge: float
+    lefts: set[int]
+    is_justified: bool
+
+
 def without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
     """A header stands apart in the margin, at a height where other pages repeat themselves."""
     sizes: Counter[int] = Counter()
@@ -129,12 +137,11 @@ def _paragraphs(lines: list[Line]) -> list[list[Line]]:
         if line.is_above(after) and after.starts_lower and not line.stops and len(line.text) > 25:
             wrapped[line.page].append(line)
     for block in _blocks(lines):
-        own = [a.right for a, b in pairwise(block) if b.starts_lower and len(a.text) > 25]
-        edge = median(own) if own else _edge(block[-1], wrapped)
+        column = _column(block, wrapped)
         at = _unfinished(paragraphs, block[0], wrapped)
         paragraphs.append([block[0]] if at is None else [*paragraphs.pop(at), block[0]])
         for line, after in pairwise(block):
-            if _wraps(line, after, edge, paragraphs[-1][0]):
+            if _wraps(line, after, column, paragraphs[-1][0]):
                 paragraphs[-1].append(after)
             else:
                 paragraphs.append([after])
@@ -163,6 +170,15 @@ def _blocks(lines: list[Line]) -> list[list[Line]]:
     return blocks
 
 
+def _column(block: list[Line], wrapped: dict[int, list[Line]]) -> Column:
+    pairs = [(a, b) for a, b in pairwise(block) if b.starts_lower and len(a.text) > 25]
+    if not pairs:
+        return Column(_edge(block[-1], wrapped), set(), False)
+    edge = median(line.right for line, _ in pairs)
+    flush = sum(abs(line.right - edge) < line.size / 10 for line, _ in pairs)
+    return Column(edge, {round(after.left) for _, after in pairs}, flush > max(2, 0.8 * len(pairs)))
+
+
 def _edge(line: Line, wrapped: dict[int, list[Line]]) -> float:
     """Where the full lines of a line's column end. If none shows it, the page has one column."""
     for page in (line.page, line.page - 1, line.page + 1):
@@ -171,16 +187,20 @@ def _edge(line: Line, wrapped: dict[int, list[Line]]) -> float:
     return 0.85 * line.page_width
 
 
-def _wraps(line: Line, after: Line, edge: float, first: Line) -> bool:
-    """`edge` is where the column's full lines end, and `first` begins the paragraph so far."""
-    has_room = line.right + after.first_word_width + line.size < edge
+def _wraps(line: Line, after: Line, column: Column, first: Line) -> bool:
+    """`first` begins the paragraph so far."""
+    needed = 0 if column.is_justified else after.first_word_width
+    has_room = line.right + needed + line.size < column.edge
     if marker := MARKER.match(after.text):  # Wrapping brings dashes and numbers there too.
         return not (has_room or not marker[1] or line.stops or MARKER.match(first.text))
     if after.is_cell and after.left <= line.left + line.size:
         return False
     if after.starts_lower:
-        return line.right - line.left > (edge - line.left) / 2 or line.text.endswith("-")
+        is_long = line.right - line.left > (column.edge - line.left) / 2
+        return is_long or line.text.endswith("-") or line.is_bold and after.is_bold
     is_indented = after.left > line.left + line.size / 2 and not MARKER.match(line.text)
+    if column.lefts and not MARKER.match(first.text):
+        return not has_room and any(abs(after.left - x) < line.size / 2 for x in column.lefts)
     return not has_room and not (is_indented and line.stops)
 
 
