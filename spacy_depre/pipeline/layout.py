@@ -18,7 +18,7 @@ from typing import NamedTuple
 SHORT = 0.85
 # Text is not wrapped at more columns than this, unless its lines plainly run on.
 WIDEST = 130
-# A full line of this length is more often prose than a headline or an item.
+# Full lines of this length are more often prose than a list.
 LONGEST_ITEM = 55
 # No English headline, item or sentence ends with one of these.
 OPEN_WORDS = frozenset(
@@ -27,6 +27,11 @@ OPEN_WORDS = frozenset(
 )
 # These mostly leave a sentence open too, but can end a headline.
 PARTICLES = frozenset(["in", "on", "over", "under", "about", "after", "like"])
+CLAUSE_OPENERS = frozenset(
+    "after although and as because before but if said say says since that though told until "  # noqa: SIM905
+    "when where whether why which while who".split()
+)
+NAME_PARTICLES = frozenset(["al", "bin", "de", "van", "von"])
 LEGAL_FORMS = frozenset(["Co", "Corp", "Corporation", "Inc", "Ltd", "Plc", "PLC", "AG", "SA", "NV"])
 
 # A form feed after a space is a page that begins in the middle of a line, as our PDF text has it.
@@ -37,6 +42,13 @@ _MARKER = re.compile(
     r"|(?:(?P<dash>[-–—*+·])|(?P<heading>#{1,6})|(?P<number>\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)]))\s+)"
     r"(?=\S)"
 )
+_CREDIT = re.compile(r", says?( [A-Z]\S*){1,3}$")
+_PAUSE = re.compile(r"[,;:—]|\. ")
+# Headlines have no articles, no pronouns and no past tense.
+_NARRATION = re.compile(r"(?i)\b(the|a|he|she|his|her|i|we|you|they|was|were|had|\w{3,}ed)\b")
+# Only a new sentence gives these a capital.
+_OPENING = re.compile(r"\s*(The|A|An|It|This|There|He|She|We|They|My|In|On|At|After|As),? [a-z]")
+_SPEAKER = re.compile(r"[A-Z].{0,50} (said|told|announced)\b")
 _RULE = re.compile(r"[-=_*~#+|:\s]{3,}")
 _CELL_EDGE = re.compile(r"\s*[\t|]\s*| {3,}")
 _FULL_STOP = re.compile(r"[.!?…。！？؟।][\"'”’»)\]\s]*(?:\[\d+\])*$")
@@ -86,7 +98,13 @@ class Line:
 
     @property
     def starts_lower(self) -> bool:
+        if self.first in NAME_PARTICLES:
+            return False
         return self.first.islower() and self.first.lstrip("\"'“‘([")[:1].islower()
+
+    @property
+    def indent(self) -> int:
+        return len(self.text) - len(self.text.lstrip())
 
     @property
     def is_open(self) -> bool:
@@ -94,7 +112,8 @@ class Line:
         return word in OPEN_WORDS or word[-1] in "-\u00ad" and word[-2:-1].isalnum()
 
     def runs_on(self, following: "Line") -> bool:
-        return self.is_open or following.starts_lower and not following.marker
+        goes_on = following.starts_lower and not following.marker or following.first[0] in ",;"
+        return self.is_open or goes_on
 
     def has_room(self, following: "Line", width: float) -> bool:
         return len(self.text) + 1 + len(following.first) <= width
@@ -174,20 +193,24 @@ def _breaks(block: list[Line], width: float | None, is_wide: bool) -> Iterator[B
     longest = max(len(line.text) for line in block)
     is_prose = block[-1].stops or block[-1].last.endswith(":")
     is_list = len(block) > (3 if is_prose else 2) and not all(x.text.isupper() for x in block)
-    is_full = not any(line.has_room(following, longest) for line, following in pairwise(block))
+    is_full = not any(line.has_room(following, longest) for line, following in pairwise(block[1:]))
+    is_full = is_full and (len(block) > 3 or not block[0].has_room(block[-1], SHORT * longest))
+    may_be_list = is_list or len(block) == 3 and not is_wide
     if is_prose and is_full and longest > LONGEST_ITEM:
         is_list, is_wide = False, is_wide and longest <= WIDEST
     is_lower_list = not is_prose and all(line.starts_lower and not line.stops for line in block)
     for line, following in pairwise(block):
         if _is_set_apart(line, following):
             yield Break.ENDS
+        elif line.is_item and line.marker and following.indent == line.marker.end():
+            yield Break.WRAPS
         elif line.runs_on(following):
             yield Break.ENDS_BETWEEN_CLAUSES if is_lower_list and not line.is_open else Break.WRAPS
         elif width and (len(line.text) < 2 * width or line.first == line.last):
             if line.has_room(following, SHORT * width):
                 yield _after_short_line(line, following)
-            elif line.has_room(following, longest) and (line.is_item or line is block[0]):
-                yield Break.ENDS_BETWEEN_CLAUSES if _is_terse(line) else Break.WRAPS
+            elif line is block[0] or line.is_item and line.has_room(following, longest):
+                yield _after_full_line(line, following)
             else:
                 yield Break.WRAPS
         elif is_wide or is_list or line.is_item:
@@ -195,8 +218,10 @@ def _breaks(block: list[Line], width: float | None, is_wide: bool) -> Iterator[B
         elif line.has_room(following, SHORT * longest) or not is_prose:
             kind = _after_short_line(line, following)
             yield Break.ENDS_UNLESS_COMPLETING if kind is Break.ENDS and not line.stops else kind
+        elif may_be_list and not _PAUSE.search(line.text):
+            yield Break.ENDS_BETWEEN_CLAUSES
         else:
-            yield Break.ENDS_BETWEEN_CLAUSES if _is_terse(line) else Break.WRAPS
+            yield _after_full_line(line, following)
 
 
 def _after_short_line(line: Line, following: Line) -> Break:
@@ -207,16 +232,27 @@ def _after_short_line(line: Line, following: Line) -> Break:
         return Break.WRAPS
     name = takewhile(str.istitle, following.text.split()[:3])
     splits_name = line.last.istitle() and any(word.rstrip(".,") in LEGAL_FORMS for word in name)
-    is_title = " " in line.text.strip() and line.text.istitle()
+    is_title = " " in line.text.strip() and (
+        line.text.istitle() or len(line.text) < len(following.text) / 3
+    )
+    is_subject = line.last[0].isupper() and len(following.text) / 2.5 < len(line.text)
+    if is_subject and _SPEAKER.match(following.text) and line.first != "By":
+        return Break.ENDS_BETWEEN_CLAUSES
     if splits_name and not is_title or line.last in PARTICLES or line.last.endswith(","):
         return Break.ENDS_BETWEEN_CLAUSES
     return Break.ENDS_BEFORE_CLAUSE if line.starts_lower or splits_name else Break.ENDS
 
 
-def _is_terse(line: Line) -> bool:
-    """Whether a line that leaves no room could be a headline or an item all the same."""
-    is_plain = not {",", ";", ":", "—"} & {*line.text} and line.last not in PARTICLES
-    return is_plain and len(line.text) < LONGEST_ITEM
+def _after_full_line(line: Line, following: Line) -> Break:
+    """It may be a headline or an item all the same, if it is as terse as they are."""
+    if _OPENING.match(following.text) and line.last[-1].isalnum() and line.last not in PARTICLES:
+        return Break.ENDS
+    text = _CREDIT.sub("", line.text[:WIDEST])
+    is_plain = not _PAUSE.search(text) and line.last not in PARTICLES
+    ending = text.split()[-2 if line.last.islower() else -4 :]
+    is_terse = not _NARRATION.search(text) and CLAUSE_OPENERS.isdisjoint(ending)
+    starts_upper = following.first[0].isupper()
+    return Break.ENDS_BETWEEN_CLAUSES if is_plain and is_terse and starts_upper else Break.WRAPS
 
 
 def _is_set_apart(line: Line, following: Line) -> bool:
@@ -240,4 +276,4 @@ def _marker(line: Line) -> tuple[int, int] | None:
     """A marker with the space after it. A bullet that touches its word stays a token."""
     if not (line.is_item and line.marker and line.marker[0][-1].isspace()):
         return None
-    return line.start + len(line.text) - len(line.text.lstrip()), line.start + line.marker.end()
+    return line.start + line.indent, line.start + line.marker.end()

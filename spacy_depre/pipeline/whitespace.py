@@ -30,6 +30,7 @@ ENTITY_COLUMNS = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
 COLUMNS = [*WORD_COLUMNS, *ENTITY_COLUMNS, "HEAD", "SENT_START"]
 INSIDE, OUTSIDE, BEGINS = 1, 2, 3
 NO_START = np.int64(-1).astype(np.uint64)
+NEAR = 5
 # What a parser needs to run.
 PARSING = {"doc.tensor", "doc._.trf_data", "token.dep"}
 ENCODERS = frozenset(["tok2vec", "transformer", "curated_transformer"])
@@ -156,9 +157,17 @@ def _annotate_copy(copy: Doc, doc: Doc, clean: CleanText, sentence_starts: list[
         flags[flags == 1] = NO_START
         firsts = np.isin(copy.to_array("IDX"), clean.clean_starts(sentence_starts))
         flags[opens | firsts & (flags == 0)] = 1
+        flags[_beside_bare_starts(copy, firsts) & (flags == 0)] = NO_START
         del columns["HEAD"], columns["DEP"]
     _set_columns(copy, columns)
     copy.tensor = _rows(doc, sources)
+
+
+def _beside_bare_starts(copy: Doc, starts: Any) -> Any:
+    """Where no full stop comes before a start, the parser tends to add another a few words off."""
+    after_word = np.roll(copy.to_array("IS_PUNCT") == 0, 1)
+    near = np.convolve(starts & after_word, np.ones(2 * NEAR + 1))[NEAR:-NEAR] > 0
+    return near & after_word
 
 
 def _retokenize(doc: Doc, text: str, starts: Ints, ends: Ints) -> None:

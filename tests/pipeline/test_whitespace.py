@@ -160,6 +160,11 @@ def test_a_second_run_changes_nothing(read):
     assert (analysis(read(doc)), [token.text for token in doc]) == first
 
 
+def test_the_parser_adds_no_boundary_beside_that_of_a_line(read):
+    lines = ["Regards,", "Ida Brenn", "Chief Executive", "Orvane Ltd", "Tom works for Tessel Inc."]
+    assert [sentence.text.strip() for sentence in read("\n".join(lines)).sents] == lines
+
+
 def test_given_sentences_are_kept(stock, read):
     doc = stock.make_doc("Deals\nOrvane Corporation bought Tessel Robotics on Monday.")
     for token in doc[1:]:
