@@ -14,13 +14,6 @@ from spacy.util import raise_error
 from spacy_depre import Relation, get_relations, set_relations
 
 
-def make_linker(nlp, name):
-    if log := os.environ.get("LINKER_LOADS"):
-        with Path(log).open("a") as stream:
-            print(os.getpid(), file=stream)
-    return link
-
-
 def link(doc):
     order, _, path = doc.text.partition(" ")
     if order == "RAISE":
@@ -87,4 +80,4 @@ class Teacher:
 
 if not Language.has_factory("test_linker"):
     Language.factory("test_teacher", func=lambda nlp, name, server: Teacher(name, server))
-    Language.factory("test_linker", func=make_linker)
+    Language.component("test_linker", func=link)

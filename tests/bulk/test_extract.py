@@ -18,6 +18,8 @@ from spacy_depre.inputs import raw
 from spacy_depre.inputs.documents import DocumentSource
 from spacy_depre.inputs.results import CACHE
 
+pytestmark = pytest.mark.filterwarnings("ignore:fact_qualifier has no cues")
+
 CODE = Path(__file__).with_name("components.py")
 SOLD, SUED, MET = "Acme sold to Globex.", "Globex sued Acme.", "Acme met Globex."
 

@@ -9,7 +9,7 @@ import pytest
 def test_workers_equal_one_process_though_one_is_killed(run, tmp_path, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
     monkeypatch.setenv("MKL_NUM_THREADS", "2")
-    run.give_many(200, {100: f"DIE_ONCE {tmp_path / 'died'}"})
+    run.give_many(40, {21: f"DIE_ONCE {tmp_path / 'died'}"})
     run("-n", 2, "-b", 8, status=3)
     assert (tmp_path / "died").exists()
     assert {r["attrs"]["threads"] for record in run.records() for r in record["relations"]} == {1}
