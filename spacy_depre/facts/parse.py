@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 from spacy.tokens import Doc, Span
@@ -9,6 +10,7 @@ from spacy.tokens import Doc, Span
 SUBJECTS = ("nsubj", "nsubjpass")
 # No rule looks further up a tree.
 MAX_DEPTH = 12
+MAX_KNOWN_STRINGS = 100_000
 
 
 def has_english_parse(doc: Doc) -> bool:
@@ -25,9 +27,17 @@ def text_of(doc: Doc) -> str:
 
 
 def _strings(doc: Doc, ids: np.ndarray) -> list[str]:
-    distinct, places = np.unique(ids, return_inverse=True)
-    strings = list(map(doc.vocab.strings.__getitem__, distinct.tolist()))
-    return np.array(strings, dtype=object)[places].tolist()
+    listed, known = ids.tolist(), _known_strings()
+    if len(known) > MAX_KNOWN_STRINGS:
+        _known_strings.cache_clear()
+    known.update({id_: doc.vocab.strings[id_] for id_ in set(listed).difference(known)})
+    return list(map(known.__getitem__, listed))
+
+
+@cache
+def _known_strings() -> dict[int, str]:
+    """A string has one id in every vocabulary, and a StringStore decodes it each time."""
+    return {}
 
 
 class Parse:

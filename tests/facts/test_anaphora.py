@@ -55,6 +55,10 @@ IDA, TOM, ORVANE, TESSEL = (
         (f"In her first speech, {IDA} thanked the staff.", ["her = Ida Brenn"]),
         (f"{ORVANE} said it had sold its fleet to {TESSEL}.", ["it = Orvane", "its = Orvane"]),
         (f"{ORVANE} makes ships. It is based in [Oslo|GPE].", ["It = Orvane"]),
+        (
+            f"{TESSEL} fell. {ORVANE} said it had raised its stake in the company.",
+            ["it = Orvane", "its = Orvane", "the company = Tessel"],
+        ),
         (f"{ORVANE} sold their fleet.", ["their = Orvane"]),
         (f"{ORVANE} grew last year. The company hired {TOM}.", ["The company = Orvane"]),
         (f"{ORVANE} grew. The [Oslo|GPE]-based group hired {TOM}.", ["group = Orvane"]),
@@ -95,6 +99,7 @@ def test_links(parse, text, expected):
         f"{ORVANE} grew. It is hard to say why.",
         f"{ORVANE} ordered a ship. The ship sank because it was old.",
         f"{ORVANE} grew. The new company will be small.",
+        f"{ORVANE} grew. We did some business.",
         f"{ORVANE} sued. The court agreed.",
         f"{ORVANE} grew. President {TOM} was pleased.",
         f"{TOM} resigned. I think that we should know why.",

@@ -27,8 +27,11 @@ def read_noun(discourse: Discourse, word: int) -> None:
     is_person = noun in word_union(*_PEOPLE)
     kind = "person" if is_person else "place" if noun in word_union(*_PLACES) else "organization"
     choice = None
-    if determiner is not None and article not in ("a", "an", "another", "any", "no", "each"):
+    if determiner is not None and (article in ("the", "this") or parse.deps[determiner] == "poss"):
         context = discourse.context(word)
+        # In "Orvane raised its stake in the company", the company is another.
+        if not (context.is_subject or context.is_possessive):
+            context.excluded += context.governors[:1]
         model = "description" if context.is_subject else "description_elsewhere"
         choice = choose(model, context, _described(discourse, context, kind, determiner))
     if choice and choice[1] >= THRESHOLD:
@@ -81,6 +84,8 @@ def _described(
     noun, holder = parse.words[word], owner(parse, word)
     modifiers = [child for child in parse.children(word) if determiner < child < word]
     if any(parse.words[m] in word_list("contrasting_words") for m in modifiers):
+        return []
+    if noun == "business" and modifiers:  # "The travel business" is a trade.
         return []
     # "The firm that owns it" and "the Tessel unit" say themselves which one is meant.
     clause = parse.child(word, "relcl", "acl")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import compress, islice
 from typing import NamedTuple
 
 from spacy.tokens import Span
@@ -44,6 +44,7 @@ class Discourse:
     named: the words that are inside names.
     nouns: for a name's head word, the nouns that describe it there. `describing` has them all.
     protagonists: the person of each gender who has been mentioned most.
+    source: of the organisations that have said something, the latest to be a subject.
     unnamed_things: the common nouns that an "it" has made referents.
     """
 
@@ -59,6 +60,7 @@ class Discourse:
         self.nouns: dict[int, list[int]] = {}
         self._recent: dict[str, dict[Referent, None]] = defaultdict(dict)
         self.protagonists: dict[str | None, Referent] = {}
+        self.source: Referent | None = None
         self.unnamed_things: set[int] = set()
         for mentions in entities:
             self._add_entity(mentions)
@@ -72,6 +74,12 @@ class Discourse:
         for group in (referent.kind, "person" if referent.kind == "person" else "thing"):
             self._recent[group].pop(referent, None)
             self._recent[group][referent] = None
+        if (
+            referent.kind == "organization"
+            and referent.has_spoken
+            and referent.topic == referent.sentence
+        ):
+            self.source = referent
         if referent.kind == "person" and referent.name is not None:
             rival = self.protagonists.get(referent.gender)
             if rival is None or referent.mentions > rival.mentions:
@@ -96,17 +104,20 @@ class Discourse:
         return True
 
     def _add_entity(self, mentions: Sequence[Span]) -> None:
-        names = [span for span in mentions if span.label and not is_anaphoric(span.text)]
+        texts = [span.text for span in mentions]
+        are_names = [
+            bool(s.label) and not is_anaphoric(t) for s, t in zip(mentions, texts, strict=True)
+        ]
+        names = list(compress(mentions, are_names))
         referent = Referent(kind_of(names[0].label_), names[0]) if names else Referent("other")
         self.referents.append(referent)
         if not names and len(mentions) == 1:
             return
-        for span in mentions:
+        for span, text, is_name in zip(mentions, texts, are_names, strict=True):
             start, end = self.parse.place(span)
-            is_name = bool(span.label) and not is_anaphoric(span.text)
             if is_name:
                 self.named.update(range(start, end))
-                name = read_name(span.text, span.label_)
+                name = read_name(text, span.label_)
                 referent.learn_name(name)
                 referent.is_country |= referent.kind == "place" and bool(country_of(name))
             if start < end and referent.kind != "value":

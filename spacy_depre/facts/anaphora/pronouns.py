@@ -63,6 +63,11 @@ def _things(discourse: Discourse, context: Context, nouns: list[Referent]) -> li
     found += [r for r in nouns if r not in found]
     found.sort(key=lambda referent: -referent.word)
     found += [r for r in context.governors if r and r.kind != "person" and r not in found]
+    if context.speaks and discourse.source and discourse.source not in found:
+        found.append(discourse.source)
+    # A report or a country may say something too, but only once it has been a subject.
+    if context.speaks and any(r.kind == "organization" for r in found):
+        found = [r for r in found if r.kind == "organization" or r.topic >= context.sentence - 1]
     singular = (r for r in found if not (r.name and r.name.label_ == "NORP"))
     return [(referent, False) for referent in singular if referent not in context.excluded]
 

@@ -15,7 +15,9 @@ speech_verbs: >-
   announces announced argue argues argued warn warns warned reveal reveals revealed confirm confirms
   confirmed report reports reported remarked joked responded concluded testified acknowledged denied
 # "It" refers to nothing as the subject of these: "it seems", "it rained".
-impersonal_verbs: seem seems seemed appear appears appeared turns rain rains rained snowed happens
+impersonal_verbs: >-
+  seem seems seemed appear appears appeared turns rain rains rained snowed happens emerged
+  transpired
 
 # Nouns for a person. Those with one of `person_endings` need not be listed.
 male_nouns: >-

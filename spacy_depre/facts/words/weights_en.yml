@@ -8,4 +8,4 @@ neuter: {bias: -1.0, salience: 0.8, frequency: 0.2, distance: -1.0, rank: -0.3, 
 description: {bias: 1.2, salience: 1.2, frequency: 0.3, distance: -0.5, rank: -0.4, topic: 0.8,
   governs: 0.5, reports: 1.0, continues: 0.5, agrees: 3.0, aside: -0.8, quoted: -0.3, speaker: 1.0}
 description_elsewhere: {bias: 0.8, salience: 0.6, frequency: 0.3, distance: -0.5, rank: -0.6,
-  topic: 0.3, agrees: 2.0, aside: -0.5, quoted: -0.3}
+  topic: 0.3, governs: -1.5, agrees: 2.0, aside: -0.5, quoted: -0.3}
