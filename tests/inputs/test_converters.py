@@ -169,6 +169,17 @@ def test_a_sentence_that_each_page_repeats_is_no_header():
     assert read(".pdf", pdf(page, page))["text"].count("Ida Brenn") == 2
 
 
+def test_a_table_that_runs_over_pages_loses_no_row():
+    rows = [at(72, 80 + 30 * n, f"Ida Brenn {n}") + at(300, 80 + 30 * n, "12") for n in range(22)]
+    text = read(".pdf", pdf(*("".join(rows) + at(300, 770, number) for number in "12")))["text"]
+    assert text.split() == "".join(f"Ida Brenn {n} 12 " for n in range(22)).split() * 2
+
+
+def test_a_footnotes_mark_is_no_part_of_a_word():
+    page = "BT /F 10 Tf 72 400 Td (Ida joined Orvane) Tj /F 7 Tf 4 Ts (12) Tj ET"
+    assert blocks(".pdf", pdf(page)) == ["Ida joined Orvane"]
+
+
 def test_the_wide_spaces_of_a_justified_line_part_no_cells():
     full = at(72, 288, "It was said on Monday that the very well liked")
     full += at(72, 300, "chair, who has run this firm since last May, sold")
@@ -218,6 +229,12 @@ def test_no_entity_of_a_page_is_resolved(tmp_path):
 def test_a_footnotes_mark_is_no_part_of_a_name():
     page = "<p>Orvane<sup><a href='#n'>[1]</a></sup> has 5 m<sup>2</sup></html><p>More"
     assert blocks(".html", page) == ["Orvane has 5 m2", "More"]
+
+
+@pytest.mark.parametrize("sender", ["Zoë Brenn <zoe@example.org>", "Zoë <", "Zoë: a@"])
+def test_headers_are_read_as_programs_write_them(sender):
+    record = read(".eml", f"\ufeffFrom: {sender}\r\nDate: soon\r\nSubject: Café\r\n\r\nZürich’s")
+    assert record["text"] == "Café\n\nZürich’s" and record["meta"]["sender"].startswith("Zoë")
 
 
 def test_quoted_and_flowed_mail_is_prose():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from email import message_from_bytes, policy
+from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from itertools import groupby
 from pathlib import PurePosixPath
 from typing import IO, Any
@@ -13,6 +14,10 @@ from .part import MAX_BYTES, MODULES, Converted, Part, damaged, join_blocks, one
 MAX_DEPTH = 10
 ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 
+# The sender is only shown, and the parser of addresses fails on some.
+_HEADERS = HeaderRegistry()
+_HEADERS.map_to_type("from", UnstructuredHeader)  # type: ignore[arg-type]
+_POLICY = policy.default.clone(header_factory=_HEADERS, refold_source="none")
 _SEPARATOR = re.compile(rb"(\xef\xbb\xbf)?From \S*.* \d\d?:\d\d.* \d{4}|From (- |\S+)?\s*$")
 _ESCAPED = re.compile(rb">+From ")
 _MAY_HAVE_ATTACHMENTS = re.compile(rb"(?i)name[*\d]*\s*=|message/rfc822|multipart/digest")
@@ -77,26 +82,19 @@ def read(data: bytes) -> Converted:
 def _parse(data: bytes) -> Any:
     with damaged("e-mail"):
         data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
-        message = message_from_bytes(data, policy=policy.default)
+        message = message_from_bytes(data, policy=_POLICY)
         if not message:
             raise ValueError("it has no headers")
     return message
 
 
 def _meta(message: Any) -> dict[str, str]:
-    sent = getattr(_header(message, "date"), "datetime", None)
+    sent = getattr(message.get("date", ""), "datetime", None)
     return {
-        "title": one_line(_header(message, "subject")),
+        "title": one_line(message.get("subject", "")),
         "date": str(sent.date()) if sent else "",
-        "sender": one_line(_header(message, "from")),
+        "sender": one_line(message.get("from", "")),
     }
-
-
-def _header(message: Any, name: str) -> str:
-    try:
-        return message.get(name, "")
-    except Exception:  # The parser of addresses fails on some, with errors of any class.
-        return next(value for key, value in message.raw_items() if key.lower() == name)
 
 
 def _leaves(message: Any) -> Iterator[Any]:
@@ -133,7 +131,7 @@ def _suffix(name: str) -> str:
 
 def _content(leaf: Any) -> bytes:
     if leaf.is_multipart():
-        return leaf.get_payload(0).as_bytes(policy=policy.default.clone(refold_source="none"))
+        return leaf.get_payload(0).as_bytes(policy=_POLICY)
     return leaf.get_payload(decode=True) or b""
 
 

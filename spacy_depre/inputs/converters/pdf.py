@@ -24,7 +24,7 @@ _LOCK = threading.Lock()  # PDFium is not safe for threads.
 # PDFium gives \x02 for a hyphen at a line's end, and no line break after it.
 _WORD = re.compile(r"[^\s\x02]+\x02?|\x02")
 _UNMAPPED = re.compile("[\0\x01\x03-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
-_NOTE_MARK = re.compile(r"(?:(?<=[a-z]{3})|(?<=\D[.,;:”)]))\d{1,3}$")
+_NOTE_MARK = re.compile(r"(?:(?<=[a-z]{3})|(?<=\D[.,;:”)]))(\d{1,3}|[a-e*†‡])$")
 _FILE_NAME = re.compile(r"(?i)untitled( document)?|about:blank|.*\.(docx?|dvi|html?|indd|pdf|tex)")
 
 
@@ -161,9 +161,11 @@ def _words(page: Any, characters: Any) -> list[Word]:
 
 
 def _without_note_mark(word: re.Match[str], characters: Any) -> str:
-    """A footnote's number, in smaller type, would become a part of the word before it."""
+    """A footnote's mark, in smaller type, would become a part of the word before it."""
     mark = _NOTE_MARK.search(word[0])
-    if mark and _size(characters, word.end() - 1) < 0.85 * _size(characters, word.start()):
+    if mark and _size(characters, word.end() - 1) < 0.85 * _size(
+        characters, word.start() + mark.start() - 1
+    ):
         return word[0][: mark.start()]
     return word[0]
 

@@ -71,20 +71,27 @@ def without_running_lines(pages: list[list[Line]]) -> list[list[Line]]:
     for rows in heights.values():
         patterns = [re.sub(r"\d+", "0", " ".join(line.text for line in row)) for row in rows]
         counts = Counter(patterns)
+        shifts = Counter(shift for row in rows for shift in _shifts(row))
         is_usual = sum(count for count in counts.values() if count > 1) > 0.6 * len(rows)
         for row, pattern in zip(rows, patterns, strict=True):
             size = max(line.size for line in row)
-            is_number = any(_PAGE_NUMBER.fullmatch(line.text) for line in (row[0], row[-1]))
-            is_footnote = row[0].inset > EDGE and len(row) > 1 and row[-1].stops
+            is_number = len(row) == 1 and _PAGE_NUMBER.fullmatch(row[0].text)
             if (
                 (counts[pattern] > 1 and (size < 1.3 * body_size or len(rows) > len(pages) / 2))
                 or (is_usual and size < body_size + 1 and not row[-1].stops)
-                or (is_number and not is_footnote and (len(row) == 1 or len(rows) > 1))
+                or is_number
+                or any(shifts[shift] > 1 for shift in _shifts(row))
                 or (row[0].inset < EDGE and size < body_size - 0.5)
             ):
                 running.update(row)
     kept = [[line for line in lines if line not in running] for lines in pages]
     return kept if any(kept) else pages
+
+
+def _shifts(row: list[Line]) -> set[int]:
+    """How far a number at either end of a row is from the page's place in the file."""
+    ends = [line for line in (row[0], row[-1]) if line.text.isdecimal() and len(line.text) < 5]
+    return set() if row[-1].stops else {int(line.text) - line.page for line in ends}
 
 
 def _outer_rows(lines: list[Line]) -> Iterator[list[Line]]:
@@ -93,11 +100,14 @@ def _outer_rows(lines: list[Line]) -> Iterator[list[Line]]:
     rows = [sorted(row, key=lambda line: line.left) for _, row in by_height]
     if len(rows) == 1 and _PAGE_NUMBER.fullmatch(rows[0][0].text):
         yield rows[0]
+    # The rows of a table, and double-spaced lines, all stand far apart.
+    steps = [below[0].y - row[0].y for row, below in pairwise(rows)]
+    usual = sorted(steps)[len(steps) // 4] if len(steps) > 5 else 0
     for inward in (rows[:4], rows[:-5:-1]):
         for count, (row, inner) in enumerate(pairwise(inward), 1):
             if row[0].inset > MARGIN:
                 break
-            if abs(inner[0].y - row[0].y) > 1.8 * row[0].size:
+            if abs(inner[0].y - row[0].y) > max(1.8 * row[0].size, 1.2 * usual):
                 # A body that is repeated, as in a form letter, has sentences.
                 if row[0].inset < 1.5 * EDGE or row[0].size < inner[0].size or not row[-1].stops:
                     yield from inward[:count]
