@@ -16,6 +16,7 @@ from ..annotations import get_info, register_extensions, to_record
 from ..annotations.info import note_symmetric
 from ..inputs.raw import RawDocument
 from ..pipeline.interfaces import extractor_names, symmetric_labels, undeclared_names
+from ..pipeline.whitespace import add_layout_pipes
 from .docs import GivenMentions, make_doc
 from .items import OUTAGE, OutputLine, RunStopped, failure, success
 
@@ -53,6 +54,7 @@ class Annotator:
         self._nlp = spacy.load(model)
         has_extractor = extractor_names(self._nlp) or undeclared_names(self._nlp)
         self._warnings = () if has_extractor else (NO_EXTRACTOR.format(model=model),)
+        add_layout_pipes(self._nlp)
         if facts:
             from ..facts.factories import add_fact_pipes
 

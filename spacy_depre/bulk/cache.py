@@ -9,13 +9,15 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..inputs.raw import RawDocument
 from .items import OutputLine, failure, success
 
 VERSION = 1
+# New documents of up to this size in all wait in memory, which saves a second pass over the input.
+MAX_HELD = 8 * 2**20
 CHANGED = "The input changed while it was being read. Run the command again."
 
 # `outages` counts the runs in a row in which a document got no answer.
@@ -47,12 +49,25 @@ class Plan:
     """`wanted` has a byte for each document, which is 1 if it is to be read.
 
     `characters` is about how much text those hold. `known` counts what earlier runs have read.
+    The documents to read are `held` here while they are few.
     """
 
     wanted: bytearray
     characters: int = 0
     known: int = 0
     has_pdf: bool = False
+    held: list[RawDocument] | None = field(default_factory=list)
+    _size: int = 0
+
+    def note_new(self, item: RawDocument) -> None:
+        # Most of a PDF, Word file or web page is no text.
+        self.characters += item.size // 20 if item.kind == "file" else item.size
+        self.has_pdf |= item.kind == "file" and item.data.suffix == ".pdf"
+        self._size += item.size + len(item.place)
+        if self.held is not None and self._size <= MAX_HELD:
+            self.held.append(item)
+        else:
+            self.held = None
 
     @property
     def to_read(self) -> int:
@@ -108,9 +123,7 @@ class ResultCache:
                 execute("INSERT INTO listed VALUES (?, ?)", (key, item.place))
                 plan.wanted.append(is_new)
                 if is_new:
-                    # Most of a PDF, Word file or web page is no text.
-                    plan.characters += item.size // 20 if item.kind == "file" else item.size
-                    plan.has_pdf |= item.kind == "file" and item.data.suffix == ".pdf"
+                    plan.note_new(item)
         return plan
 
     def add(self, results: Iterable[OutputLine]) -> None:

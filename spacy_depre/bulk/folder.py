@@ -79,7 +79,7 @@ class ResultsFolder:
             tell(f"The model has changed{again if plan.to_read else ' back'}.")
         tell(_describe(plan, cache.count_removed()))
         if plan.to_read:
-            job = replace(job, wanted=bytes(plan.wanted))
+            job = replace(job, wanted=bytes(plan.wanted), held=plan.held)
             with closing(Progress(lambda: plan.to_read, warn)) as progress:
                 progress.start(0)
                 with closing(watched(job, engine_for(plan), 0, progress)) as batches:

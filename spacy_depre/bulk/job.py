@@ -3,7 +3,7 @@
 import hashlib
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import compress, islice
@@ -50,7 +50,10 @@ class Pace:
 
 @dataclass(frozen=True)
 class Job:
-    """`wanted` has a byte for each document of the source, which is 0 for one to pass over."""
+    """`wanted` has a byte for each document of the source, which is 0 for one to pass over.
+
+    If those documents are `held` in memory, the source is not read.
+    """
 
     model: str
     source: DocumentSource
@@ -60,13 +63,16 @@ class Job:
     facts: bool = False
     pace: Pace = field(default_factory=Pace)
     wanted: bytes | None = None
+    held: Sequence[RawDocument] | None = None
 
     def annotator(self) -> Annotator:
         return Annotator(self.model, gpu_id=self.gpu_id, code=self.code, facts=self.facts)
 
     def batches(self, skip: int) -> Iterator[list[RawDocument]]:
-        items = self.source.items()
-        if self.wanted is not None:
+        items: Iterable[RawDocument] = self.source.items()
+        if self.held is not None:
+            items = self.held
+        elif self.wanted is not None:
             items = compress(items, self.wanted.rstrip(b"\0"))
         return batches(
             islice(items, skip, None),

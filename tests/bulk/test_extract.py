@@ -2,8 +2,12 @@
 
 import csv
 import json
+import multiprocessing
+import os
 import shutil
+import signal
 import sqlite3
+import sys
 from contextlib import closing
 from email.message import EmailMessage
 from pathlib import Path
@@ -11,12 +15,13 @@ from unittest.mock import patch
 
 import pytest
 
-from spacy_depre.bulk import folder
+from spacy_depre.bulk import cache, folder
 from spacy_depre.bulk.cache import Plan, ResultCache
 from spacy_depre.bulk.job import Job
 from spacy_depre.inputs import raw
 from spacy_depre.inputs.documents import DocumentSource
 from spacy_depre.inputs.results import CACHE
+from spacy_depre.render import fact_files
 
 pytestmark = pytest.mark.filterwarnings("ignore:fact_qualifier has no cues")
 
@@ -90,8 +95,8 @@ def test_another_run_reads_only_what_is_new_or_changed(extract, server, tmp_path
     assert "Leaving out 1 " in extract()
     assert server.asked() == [MET, "Zero"]
     assert extract.facts() == {("Acme", "Globex"): "2"}
-    with closing(sqlite3.connect(extract.out / CACHE)) as cache:
-        assert cache.execute("SELECT count(*) FROM results").fetchone() == (5,)
+    with closing(sqlite3.connect(extract.out / CACHE)) as database:
+        assert database.execute("SELECT count(*) FROM results").fetchone() == (5,)
     updated, extract.out = extract.files(), tmp_path / "fresh"
     extract()
     assert updated == extract.files()
@@ -106,6 +111,37 @@ def test_a_stopped_run_loses_neither_the_table_nor_what_it_read(extract, server)
     assert extract.files() == before
     extract()
     assert server.asked() == ["Last"] and len(extract.texts()) == 4
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Forking is safe only on Linux")
+def test_a_kill_at_any_stage_loses_nothing(extract, server, tmp_path):
+    def run_until(owner, name):
+        setattr(owner, name, lambda *args, **kwargs: os.kill(os.getpid(), signal.SIGKILL))
+        extract()
+
+    extract()
+    extract.give({"c.txt": MET})
+    asked = []
+    for stage in [
+        (Plan, "note_new"),
+        (folder.Progress, "update"),
+        (cache, "_moved"),
+        (ResultCache, "note_published"),
+        (fact_files, "write_csv"),
+        (Path, "rename"),
+    ]:
+        process = multiprocessing.get_context("fork").Process(target=run_until, args=stage)
+        process.start()
+        process.join()
+        assert process.exitcode == -signal.SIGKILL
+        assert len(extract.texts()) >= 2 and len(extract.facts()) == 2
+        asked += server.asked()
+    extract()
+    assert asked + server.asked() == [MET]
+    assert not list(extract.out.glob(".depre-*"))
+    resumed, extract.out = extract.files(), tmp_path / "fresh"
+    extract()
+    assert resumed == extract.files()
 
 
 def test_only_failures_that_may_pass_are_tried_again(extract, server):
@@ -198,8 +234,8 @@ def test_the_users_own_files_stay(extract, server):
 
 def test_a_damaged_or_later_cache_is_named(extract):
     extract()
-    with closing(sqlite3.connect(path := extract.out / CACHE)) as cache:
-        cache.execute("PRAGMA user_version = 2")
+    with closing(sqlite3.connect(path := extract.out / CACHE)) as database:
+        database.execute("PRAGMA user_version = 2")
     assert "later release" in extract(status=1)
     path.write_text("junk " * 100)
     assert "--overwrite" in extract(status=1)
@@ -209,12 +245,13 @@ def test_a_damaged_or_later_cache_is_named(extract):
 def test_a_document_that_changes_during_the_run_gets_no_other_ones_result(extract, monkeypatch):
     plan = ResultCache.plan
 
-    def changing(cache, items):
-        planned = plan(cache, items)
+    def changing(self, items):
+        planned = plan(self, items)
         extract.give({"a.txt": MET})
         return planned
 
     monkeypatch.setattr(ResultCache, "plan", changing)
+    monkeypatch.setattr(cache, "MAX_HELD", 0)
     assert "a.txt: The input changed" in extract(status=3)
     assert extract.texts() == {"b.txt": SUED}
 
