@@ -1,6 +1,10 @@
+import functools
+
+import catalogue
 import hypothesis
 import pytest
 import spacy
+import srsly
 import torch
 from spacy.cli import app
 from typer.testing import CliRunner
@@ -19,6 +23,17 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 torch.set_num_threads(1)
 spacy_depre.register_extensions()
+
+
+def scan_once(registry):
+    """srsly scans every registry at each call of msgpack. Scan again only if they have grown."""
+    scan = registry.get_all
+    known = functools.cache(lambda size: scan())
+    registry.get_all = lambda: known(len(catalogue.REGISTRY))
+
+
+scan_once(srsly.msgpack_encoders)
+scan_once(srsly.msgpack_decoders)
 
 
 @pytest.fixture(scope="session")

@@ -7,9 +7,7 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
-from spacy.cli import app
 from synthetic import FACTORIES, answers, blank_copy, corpus, relations, scores
-from typer.testing import CliRunner
 
 from spacy_depre import from_record, to_record
 from spacy_depre.annotations.docbin import read_docs
@@ -18,11 +16,6 @@ RELEASES = sorted((Path(__file__).parent / "stored").iterdir())
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 # The first release had no finder, teachers or students.
 each_later_release = pytest.mark.parametrize("release", RELEASES[1:], ids=lambda path: path.name)
-
-
-def depre(*arguments):
-    result = CliRunner().invoke(app, ["depre", *map(str, arguments)], catch_exceptions=False)
-    assert result.exit_code == 0, result.output
 
 
 def test_this_version_has_stored_its_files():
@@ -78,7 +71,7 @@ def test_an_ensemble_reads_raw_text_as_it_did(release):
 
 
 @each_later_release
-def test_apply_knows_its_finished_run(release, tmp_path):
+def test_apply_knows_its_finished_run(release, depre, tmp_path):
     for file in release.glob("results.*"):
         shutil.copy(file, tmp_path)
     output = tmp_path / "results.jsonl"
@@ -87,7 +80,7 @@ def test_apply_knows_its_finished_run(release, tmp_path):
 
 
 @each_later_release
-def test_distill_uses_the_labels_that_it_kept(release, tmp_path):
+def test_distill_uses_the_labels_that_it_kept(release, depre, tmp_path):
     shutil.copytree(release / "labels", tmp_path / "labels")
     kept = sorted(tmp_path.glob("labels/*/*.jsonl"))
     options = ["--lines", "--no-train", "--parser", "en_core_web_sm"]
