@@ -73,7 +73,6 @@ def main(model: Path, data: Path, columns: int = 60) -> None:
         "wrapping": partial(wrap, columns=columns),
         "hyphenation": partial(hyphenate, columns=columns),
         "ligatures": with_ligatures,
-        "decomposed accents": lambda doc: unicodedata.normalize("NFD", doc.text),
         "bullets": partial(as_bullets, bullet="•", stop=True),
         "dashes, no full stops": partial(as_bullets, bullet="-", stop=False),
     }.items():
