@@ -63,6 +63,7 @@ def to_dataframe(
 
 def full_table(tables: FactTables, selection: Selection) -> Table:
     columns = Columns(tables.contents)
+    fixed: Sequence[str]
     if selection.distinct:
         fixed, types = FACT_COLUMNS, columns.types
         rows = (_fact_row(fact, columns) for fact in selection.facts(tables))

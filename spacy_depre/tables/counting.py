@@ -5,6 +5,7 @@ These tables come of it, beside `findings`, `details` and those that `join_entit
 documents(document, name, digest, length, meta, original, is_copy)
 arguments(finding, place, role, start, stop, text, type, kb_id, score, event, entity)
 statements(finding, fact, denied): the fact of every finding, whether or not it counts
+nested_events(event, label, chosen, fact, denied, words): the events that fill a role
 facts(place, fact, finding, status, documents, findings, ...): `finding` is the best one
 fact_details(fact, name, nth, text, amount, currency, date, of_argument)
 """
@@ -67,6 +68,19 @@ _STATEMENTS = """
     )
     SELECT finding, md5_number_lower(name || ' ' || coalesce(sum(part), trigger)), denied
     FROM parts GROUP BY finding, denied, name, trigger
+"""
+# An event in a role reads as "takeover (Buyer: Norvik; Target: Tessel)".
+_NESTED_EVENTS = """
+    CREATE TABLE nested_events AS
+    SELECT finding AS event, label, chosen, fact, findings.denied,
+        concat(if(findings.denied, 'not ', ''), trigger) AS words
+    FROM findings JOIN statements USING (finding) WHERE finding IN (SELECT event FROM arguments);
+    UPDATE nested_events SET words = words || ' (' || roles || ')' FROM (
+        SELECT finding,
+            string_agg(role || ': ' || coalesce(name, text), '; ' ORDER BY place) AS roles
+        FROM arguments LEFT JOIN entities USING (entity)
+        WHERE place > 0 AND finding IN (SELECT event FROM nested_events) GROUP BY finding
+    ) WHERE finding = event
 """
 # A finding that repeats one of an earlier copy of its document adds nothing to the counts.
 _SUPPORT = """
@@ -143,6 +157,7 @@ def count_facts(database: Database, folder: Path, symmetric: Collection[str]) ->
     (deepest,) = database.execute("SELECT coalesce(max(depth), -1) FROM findings").fetchone()
     for depth in range(deepest + 1):
         database.execute(_STATEMENTS.format(depth=depth))
+    database.execute(_NESTED_EVENTS)
     database.execute(_SUPPORT.format(statuses=list(STATUSES)))
     counts = (
         f"count(*) FILTER (status = {number})::INTEGER AS as_{status}"

@@ -38,7 +38,10 @@ def scratch_database(near: Path | None) -> Iterator[tuple[Database, Path]]:
                 database.execute("SET enable_progress_bar = false")
                 yield database, Path(folder)
         except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
-            raise OSError(f"The work in {folder} failed: {error}. Is the disk full?") from error
+            raise OSError(
+                f"The work in {folder} failed: {str(error).splitlines()[0]}. If the disk is full, "
+                f"make room. Otherwise, export fewer documents at a time."
+            ) from error
 
 
 class NewTable:

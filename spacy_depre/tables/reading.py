@@ -30,7 +30,10 @@ _FACT_CELLS, _FINDING_CELLS = (*_COUNTS, *_SHARED), ("finding_id", *_SHARED)
 _FACT_ID = "printf('f%016x', {})"
 
 _WANTED_FACTS = """
-    CREATE OR REPLACE TABLE wanted AS SELECT place, fact, finding FROM facts WHERE {condition}
+    CREATE OR REPLACE TABLE wanted AS SELECT place, fact, finding FROM facts WHERE {condition};
+    CREATE OR REPLACE TABLE wanted_arguments AS
+    SELECT wanted.place, arguments.place AS nth, role, entity, event
+    FROM wanted JOIN arguments USING (finding) WHERE entity IS NOT NULL OR event IS NOT NULL
 """
 _FACTS = f"""
     SELECT place, {_FACT_ID.format("fact")}, kind, label, trigger, meta, finding,
@@ -41,24 +44,14 @@ _FACTS = f"""
     FROM facts SEMI JOIN wanted USING (place) JOIN findings USING (finding)
     JOIN documents USING (document) ORDER BY place
 """
-# An event in a role reads as "takeover (Buyer: Norvik; Target: Tessel)".
 _FACT_ARGUMENTS = f"""
-    WITH listed AS (
-        SELECT finding,
-            string_agg(role || ': ' || coalesce(name, text), '; ' ORDER BY place) AS roles
-        FROM arguments LEFT JOIN entities USING (entity)
-        WHERE place > 0 AND finding IN (SELECT event FROM arguments) GROUP BY finding
-    ), events AS (
-        SELECT finding AS event, label, {_FACT_ID.format("fact")} AS fact_id, findings.denied,
-            concat(if(findings.denied, 'not ', ''), trigger, ' (' || roles || ')') AS words
-        FROM findings JOIN statements USING (finding) LEFT JOIN listed USING (finding)
-        WHERE finding IN (SELECT event FROM arguments)
-    )
-    SELECT wanted.place, role, entity, coalesce(name, words), coalesce(entities.type, label),
-        coalesce(id, ''), coalesce(names, ''), fact_id, denied
-    FROM wanted JOIN arguments USING (finding)
-    LEFT JOIN entities USING (entity) LEFT JOIN events USING (event)
-    WHERE entity IS NOT NULL OR event IS NOT NULL ORDER BY wanted.place, arguments.place
+    FROM (
+        SELECT place, role, entity, name, type, id, names, NULL, NULL, nth
+        FROM wanted_arguments JOIN entities USING (entity)
+        UNION ALL
+        SELECT place, role, NULL, words, label, '', '', {_FACT_ID.format("fact")}, denied, nth
+        FROM wanted_arguments JOIN nested_events USING (event)
+    ) ORDER BY place, nth
 """
 _FACT_DETAILS = """
     SELECT place, name, text, amount, currency, date, of_argument
@@ -74,11 +67,10 @@ _FINDINGS = f"""
     JOIN documents USING (document) ORDER BY finding
 """
 _MEMBERS = """
-    WITH events AS (SELECT finding AS event, label, chosen FROM findings WHERE kind = 'event')
     SELECT finding, role, text, arguments.type, kb_id, start, stop, score, event, chosen,
         entity, coalesce(name, ''), coalesce(entities.type, label, ''), coalesce(id, '')
     FROM arguments SEMI JOIN wanted USING (finding) LEFT JOIN entities USING (entity)
-    LEFT JOIN events USING (event) ORDER BY finding, place
+    LEFT JOIN nested_events USING (event) ORDER BY finding, place
 """
 _FINDING_DETAILS = """
     SELECT finding, name, text, amount, currency, date, of_argument
@@ -102,8 +94,9 @@ class FactTables:
     def facts(self, condition: str = "true") -> Iterator[Fact]:
         """Those in the most documents come first. `condition` is on the table `facts`."""
         self.database.execute(_WANTED_FACTS.format(condition=condition))
-        arguments, details = self._groups(_FACT_ARGUMENTS), self._groups(_FACT_DETAILS)
-        for row in stream(self.database, _FACTS):
+        rows, *parts = self._streams(_FACTS, _FACT_ARGUMENTS, _FACT_DETAILS)
+        arguments, details = map(_Groups, parts)
+        for row in rows:
             place, id_, kind, label, trigger, meta, finding = row[:7]
             statuses, rest = row[7 : 7 + len(STATUSES)], row[7 + len(STATUSES) :]
             own = _details(details.take(place))
@@ -115,7 +108,7 @@ class FactTables:
                 label,
                 kind == "relation" and label in self.contents.symmetric,
                 trigger,
-                [Argument._make(each[1:]) for each in arguments.take(place)],
+                [Argument._make(each[1:-1]) for each in arguments.take(place)],
                 own,
                 statuses,
                 finding,
@@ -126,8 +119,9 @@ class FactTables:
     def findings(self, condition: str = "true") -> Iterator[Finding]:
         """Those that were chosen, in the order of their documents. `condition` is on `findings`."""
         self.database.execute(_WANTED_FINDINGS.format(condition=condition))
-        members, details = self._groups(_MEMBERS), self._groups(_FINDING_DETAILS)
-        for row in stream(self.database, _FINDINGS):
+        rows, *parts = self._streams(_FINDINGS, _MEMBERS, _FINDING_DETAILS)
+        members, details = map(_Groups, parts)
+        for row in rows:
             number, document, kind, label, fact, meta = row[:6]
             yield Finding(
                 number,
@@ -150,8 +144,11 @@ class FactTables:
             UNLINKED: self.count("findings", "chosen AND NOT linked"),
         }
 
-    def _groups(self, query: str) -> "_Groups":
-        return _Groups(stream(self.database, query))
+    def _streams(self, *queries: str) -> list[Iterator[Row]]:
+        """The queries run one at a time, since sorts that are open at once run out of memory."""
+        for number, query in enumerate(queries):
+            self.database.execute(f"CREATE OR REPLACE TABLE sorted_{number} AS {query}")
+        return [stream(self.database, f"FROM sorted_{number}") for number in range(len(queries))]
 
 
 class _Groups:
