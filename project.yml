@@ -143,7 +143,7 @@ commands:
     script:
       - >-
         ${vars.train} --run acquisitions-${vars.component}${vars.tag} --component ${vars.component}
-        --corpus corpus/acquisitions --mentions parser
+        --corpus corpus/acquisitions --mentions parser --tune
       - >-
         ${vars.python} -m benchmarks.acquisitions training/acquisitions-${vars.component}${vars.tag}/model-best
         "${vars.corpora}/acquisitions" --part test --gpu-id ${vars.gpu}

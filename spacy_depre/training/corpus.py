@@ -15,7 +15,7 @@ from spacy.util import minibatch, registry
 from ..annotations.judged import has_partial_mentions
 from ..inputs.listing import as_paths
 from ..inputs.results import read_documents
-from .inputs import in_own_tokens, run_pipes, without_gold, without_ids
+from .inputs import complete_mentions, in_own_tokens, run_pipes, without_gold, without_ids
 from .sentences import split_sentences
 
 # Each component's `initialize` reads the corpus anew, and so does every evaluation.
@@ -43,13 +43,17 @@ def make_corpus_in_own_tokens(
     raw_text: bool = False,
     sentences: bool = False,
     limit: int = 0,
+    finders: Sequence[str] = (),
 ) -> Callable[[Language], Iterator[Example]]:
     """As version 1, but the model gets the tokens and parse that it will get in use.
 
     `pipes` name the frozen components that parse, which run once, and only where they must.
     With `raw_text`, the model gets nothing but what they make of the text. That suits dev.
+    `finders` name all that it takes to find mentions in raw text. They supply those that the data
+    does not mark.
     """
-    return Corpus(_required(path), tuple(pipes), mentions, ids, raw_text, sentences, limit).cached
+    settings = mentions, ids, raw_text, sentences, limit
+    return Corpus(_required(path), tuple(pipes), *settings, tuple(finders)).cached
 
 
 def _required(path: Path | list[Path] | None) -> tuple[Path, ...]:
@@ -67,6 +71,7 @@ class Corpus:
     raw_text: bool = False
     sentences: bool = False
     limit: int = 0
+    finders: tuple[str, ...] = ()
 
     def cached(self, nlp: Language) -> Iterator[Example]:
         prepared = _prepared.setdefault(nlp, {})
@@ -82,6 +87,8 @@ class Corpus:
                 yield from map(Example, run_pipes(nlp, self.pipes, bare), references)
                 continue
             own = in_own_tokens(nlp, self.pipes, references, mentions=self.mentions)
+            if self.finders:
+                complete_mentions(nlp, self.finders, own)
             for reference, doc in zip(references, own, strict=True):
                 if not self.ids:
                     reference = doc = without_ids(doc)

@@ -4,6 +4,7 @@
 not split there, and a model that met such tokens would take them for a hint.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
@@ -12,10 +13,20 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from ..annotations import all_mentions, get_info
+from ..annotations import (
+    all_mentions,
+    get_events,
+    get_info,
+    get_judged,
+    get_relations,
+    set_mentions,
+    set_relations,
+)
+from ..annotations.judged import has_partial_mentions
 from ..annotations.soft import SOFT_MENTIONS
-from ..annotations.storage import offsets
+from ..annotations.storage import Anchor, offsets
 from ..annotations.tokens import make_doc, set_sentence_flags, token_offsets
+from ..graph.phrases import PHRASE
 from ..pipeline.instances import project
 from .tokenizer import span_edges
 
@@ -81,6 +92,45 @@ def in_own_tokens(
     for number, doc in zip(bare, run_pipes(nlp, pipes, bare.values()), strict=True):
         docs[number] = _with_annotations(doc, docs[number])
     return docs
+
+
+def complete_mentions(nlp: Language, finders: Sequence[str], references: Iterable[Doc]) -> None:
+    """Add what the `finders` find to the references that mark only their relations' mentions.
+
+    Without those, a model would see no pair that is unrelated. References that list their judged
+    tuples have such pairs, and are left as they are.
+    """
+    type_map = {k: v for _, pipe in nlp.pipeline for k, v in getattr(pipe, "type_map", {}).items()}
+    partial = [
+        doc
+        for doc in references
+        for judged in [get_judged(doc)]
+        if has_partial_mentions(doc) and not (judged and judged.tuples) and not get_events(doc)
+    ]
+    read = run_pipes(nlp, finders, (nlp.make_doc(doc.text) for doc in partial))
+    for doc, other in zip(partial, read, strict=True):
+        found = [span for entity in other.ents if (span := project(entity, doc))]
+        for span in found:
+            span.label_ = type_map.get(span.label_, span.label_)
+        _join_mentions(doc, found)
+
+
+def _join_mentions(doc: Doc, found: Sequence[Span]) -> None:
+    """A found mention takes the place of a gold one if it has half of its words, so that the model
+    learns from the edges and types that it will be given in use."""
+    owners = {i: span for span in found for i in range(span.start, span.end)}
+    moved: dict[Anchor, Span] = {}
+    for span in all_mentions(doc):
+        words = [token.i for token in span if not token.is_space]
+        shared = Counter(owners[i] for i in words if i in owners).most_common(1)
+        is_found = shared and 2 * shared[0][1] >= len(words) and span.label_ != PHRASE
+        moved[offsets(span)] = shared[0][0] if is_found else span
+    gold = set(moved.values())
+    taken = {i for span in gold if span.label_ != PHRASE for i in range(span.start, span.end)}
+    others = (span for span in found if taken.isdisjoint(range(span.start, span.end)))
+    relations = [each.map_spans(lambda s: moved.get(offsets(s), s)) for each in get_relations(doc)]
+    set_mentions(doc, sorted([*gold, *others], key=lambda span: (offsets(span), span.label_)))
+    set_relations(doc, filter(None, relations))
 
 
 def without_ids(reference: Doc) -> Doc:

@@ -25,6 +25,7 @@ class Profile:
     mentions share a sentence, and `entity_pairs` a document. `pairs_only` counts the documents that
     mark no mention outside the tuples that they judge. `phrases` counts the arguments of the type
     PHRASE, which come from the parse, and so are not among the `types`.
+    `later_details` come after their relation's sentence.
     """
 
     docs: int = 0
@@ -35,6 +36,7 @@ class Profile:
     events: int = 0
     event_types: set[str] = field(default_factory=set)
     crossing: int = 0
+    later_details: int = 0
     nary: int = 0
     arguments: int = 0
     hidden: int = 0
@@ -84,6 +86,8 @@ class Profile:
             self.crossing += not set.intersection(*places)
             if sentences[relation.head.start] == sentences[relation.tail.start]:
                 self.widest = max(self.widest, abs(relation.head.start - relation.tail.start))
+            last = max(sentences[span.start] for span in relation.args)
+            self.later_details += sum(sentences[s.start] > last for s in relation.details.values())
             arguments += relation.args
             self.phrases += sum(span.label_ == PHRASE for span in relation.args)
         for event in get_events(doc):

@@ -74,6 +74,7 @@ class Schedule:
     ) -> "Schedule":
         """The recipes have the `epochs` and `batch_words` that suit a few hundred documents."""
         tuned = _joint_recipe(factories, fine_tuned=fine_tuned)
+        tuned["by_sentence"] &= not profile.later_details
         examples = profile.sentences if tuned["by_sentence"] else profile.docs
         words = min(tuned["batch_words"], profile.words * MOST_EPOCHS / LEAST_STEPS)
         batch_size = max(round(words * examples / profile.words), 1)

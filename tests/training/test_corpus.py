@@ -5,9 +5,11 @@ from spacy.tokens import Doc, Span
 from spacy_depre import Relation, get_events, get_relations, set_judged, set_relations
 from spacy_depre.annotations import get_judged, set_mentions
 from spacy_depre.annotations.anaphors import Anaphor, get_anaphors, set_anaphors
-from spacy_depre.annotations.docbin import read_docs
+from spacy_depre.annotations.docbin import read_docs, write_docs
 from spacy_depre.annotations.judged import add_judged
-from spacy_depre.training.corpus import make_batcher, make_corpus
+from spacy_depre.training.corpus import make_batcher, make_corpus, make_corpus_in_own_tokens
+from spacy_depre.training.profile import Profile
+from spacy_depre.training.schedule import Schedule
 from spacy_depre.training.sentences import split_sentences
 
 
@@ -61,6 +63,38 @@ def test_a_sentence_keeps_its_details_anaphors_and_what_was_judged_for_which_lab
     assert get_judged(first).labels_of([(0, 1), (2, 3)]) == {"R"}
     assert get_judged(second).labels_of([(0, 1), (2, 3)]) == {"S"}
     assert [(each.span.text, each.is_linked) for each in get_anaphors(second)] == [("d", True)]
+
+
+def test_the_finders_supply_the_mentions_that_the_data_does_not_mark(tmp_path):
+    nlp = spacy.blank("en")
+    names = {"Orvane": "PERSON", "Tessel": "ORG", "Oslo": "GPE", "$4": "MONEY"}
+    patterns = [{"label": label, "pattern": name} for name, label in names.items()]
+    nlp.add_pipe("entity_ruler").add_patterns(patterns)
+    docs = [nlp.make_doc("Orvane Ltd bought a mill in Oslo from Tessel for $4") for _ in range(2)]
+    for doc in docs:
+        pair = Span(doc, 0, 2, "ORG"), Span(doc, 3, 7, "ORG")
+        set_mentions(doc, pair)
+        set_relations(doc, [Relation("BUY", pair)])
+    set_judged(docs[0], passages=[docs[0][:]])
+    set_judged(docs[1], [docs[1].ents])
+    write_docs(tmp_path / "train.spacy", docs)
+    read = make_corpus_in_own_tokens(tmp_path / "train.spacy", [], finders=["entity_ruler"])
+    whole, listed = read(nlp)
+    assert [(span.text, span.label_) for span in whole.predicted.ents] == [
+        ("Orvane", "PERSON"),
+        ("a mill in Oslo", "ORG"),
+        ("Tessel", "ORG"),
+        ("$4", "MONEY"),
+    ]
+    assert get_relations(whole.reference)[0].args == whole.reference.ents[:2]
+    assert [span.text for span in listed.predicted.ents] == ["Orvane Ltd", "a mill in Oslo"]
+
+
+def test_documents_stay_whole_where_details_lie_in_later_sentences(parser):
+    doc = Doc(parser.vocab, list("abcd"), heads=[0, 0, 0, 3], deps=["ROOT", "dep", "dep", "ROOT"])
+    for price, by_sentence in ((doc[2:3], True), (doc[3:], False)):
+        set_relations(doc, [Relation("BUY", (doc[:1], doc[1:2]), details={"price": price})])
+        assert Schedule.fit(Profile.of([doc]), ["eawgcn_relex"]).by_sentence == by_sentence
 
 
 def test_batches_hold_each_example_once(news):
