@@ -263,6 +263,11 @@ def test_a_mailbox_gives_each_message_and_attached_document(tmp_path):
     assert found["in.mbox:3/message.eml"]["text"] == "Earlier\n\nForwarded."
 
 
+def test_a_mailbox_with_bare_carriage_returns_is_not_skipped(tmp_path):
+    (tmp_path / "in.mbox").write_bytes(b"From zoe Tue Mar  5 10:15:00 2024\rSubject: A\r\rB.\r")
+    assert [item.record()["text"] for item in DocumentSource([tmp_path]).items()] == ["A\n\nB."]
+
+
 LOCKED = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'1' * 64}>/U<{'2' * 64}>>>"
 
 

@@ -28,7 +28,7 @@ def mbox_messages(stream: IO[bytes]) -> Iterator[bytes]:
     """`mailbox` reads only from the disk. A message past the limit is cut just after it."""
     message = bytearray()
     while line := stream.readline(MAX_BYTES):
-        if _SEPARATOR.match(line[:200]):
+        if _SEPARATOR.match(line[:200]) and b"\r" not in line.rstrip():
             if message.strip():
                 yield bytes(message).rstrip()
             message.clear()
