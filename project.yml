@@ -11,7 +11,7 @@ vars:
   parser: en_core_web_lg
   seed: 0
   gpu: -1
-  # A Hugging Face model to encode with, if any. With 0 epochs, they are fitted to the data.
+  # A Hugging Face model to encode with, if any. With 0 epochs, they are fitted to the data. Neither is for nary.
   transformer: ""
   epochs: 0
   # More flags for init-config, such as --bfloat16 or --no-parse.
@@ -21,7 +21,7 @@ vars:
   # The Hugging Face model in the teacher of scierc-distill, and more flags for distill.
   teacher: FacebookAI/roberta-base
   distill_flags: ""
-  # An ending for the run's name.
+  # An ending for the run's name. Add --force to repeat a run.
   tag: ""
 
   # The steps that the commands share. spacy_depre/workflow.py says what each runs.

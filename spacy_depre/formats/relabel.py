@@ -97,7 +97,7 @@ class _Relabeller:
         """A merged label was judged where it is `stated`, or all its parts were judged."""
         if judged.labels is None:
             return [judged]
-        labels = sorted({*self.labels.whole(judged.labels), *stated})
+        labels = sorted(stated.union(self.labels.whole(judged.labels or ())))
         return [judged._replace(labels=labels)] if labels else []
 
     def _entities(self) -> set[Key]:

@@ -140,7 +140,7 @@ def resolve(draft: Draft, options: Options, report: ConversionReport) -> Record:
             "events": events,
             "judged": None if draft.judged is None else judged,
             "judged_regions": draft.judged_regions,
-            "judged_passages": draft.passages and list(_passages(draft)),
+            "judged_passages": None if draft.passages is None else list(_passages(draft)),
             "partial_mentions": draft.partial_mentions,
             "clusters": None if draft.clusters is None else clusters,
             "anaphors": anaphors or None,
