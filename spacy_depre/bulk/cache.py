@@ -4,7 +4,6 @@ A batch is committed as soon as it is done, so a kill costs only the batches und
 """
 
 import json
-import os
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -31,7 +30,7 @@ CREATE TABLE results (
     line BLOB, PRIMARY KEY (model, key)
 );
 CREATE TABLE published (model TEXT, key TEXT, place TEXT);
-CREATE TABLE inputs (path BLOB);
+CREATE TABLE inputs (path TEXT);
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
@@ -56,6 +55,7 @@ class Plan:
     characters: int = 0
     known: int = 0
     has_pdf: bool = False
+    has_damage: bool = False
     held: list[RawDocument] | None = field(default_factory=list)
     _size: int = 0
 
@@ -120,6 +120,7 @@ class ResultCache:
                 is_new = not (is_known or is_copy or item.kind == "unreadable")
                 if item.kind == "unreadable":
                     self._store(failure(item, item.data, is_final=True))
+                    plan.has_damage = True
                 execute("INSERT INTO listed VALUES (?, ?)", (key, item.place))
                 plan.wanted.append(is_new)
                 if is_new:
@@ -143,30 +144,26 @@ class ResultCache:
             else:
                 yield _moved(OutputLine(zlib.decompress(line).decode(), failed), read_at, place)
 
-    def note_published(self, inputs: Sequence[str]) -> None:
+    def note_published(self, inputs: Sequence[str], *, has_damage: bool) -> None:
         """The results file now has the listed documents, so forget all others.
 
-        Another model, or an input that is no longer named, may be a slip in the command. What
-        that has replaced is kept until the next run, so that hours of work are not lost by it.
+        Another model, an input that is no longer named, or a file that cannot be read may be a
+        slip. What it has cost is kept until the next run, since that may be hours of work.
         """
         execute, model = self._database.execute, (self._model,)
-        paths = {os.fsencode(path) for path in inputs}
         with self._database:
-            has_all_inputs = paths >= {path for (path,) in execute("SELECT path FROM inputs")}
-            if has_all_inputs:
+            earlier = {path for (path,) in execute("SELECT path FROM inputs")}
+            if earlier <= set(inputs) and not has_damage:
                 execute("DELETE FROM published WHERE key NOT IN (SELECT key FROM listed)")
             execute(_FORGET, model)
             execute("DELETE FROM published")
             execute("INSERT INTO published SELECT ?, key, place FROM listed", model)
             execute("DELETE FROM inputs")
-            self._database.executemany("INSERT INTO inputs VALUES (?)", zip(paths))
+            self._database.executemany("INSERT INTO inputs VALUES (?)", zip(inputs))
 
     def has_another_model(self) -> bool:
         """Whether the results file was written with another pipeline."""
         return bool(self._count("published WHERE model != ?", self._model))
-
-    def has_this_model(self) -> bool:
-        return bool(self._count("published WHERE model = ?", self._model))
 
     def count_removed(self) -> int:
         """The documents of the results file whose content and place have both left the input."""
@@ -176,12 +173,17 @@ class ResultCache:
         )
 
     def is_whole(self) -> bool:
-        """Whether any document succeeded, and all that an outage failed had a second chance."""
+        """Whether these results may replace earlier ones.
+
+        Some document must have succeeded. Unless the earlier results are this model's own, all
+        that an outage failed must also have had a second chance.
+        """
         succeeded, missed = (
             self._count(f"{_LISTED_RESULTS} WHERE {condition}", self._model)
             for condition in ("NOT failed", "outages = 1")
         )
-        return bool(succeeded) and not missed
+        is_same_model = self._count("published WHERE model = ?", self._model)
+        return bool(succeeded and (is_same_model or not missed))
 
     def _count(self, rows: str, *values: str) -> int:
         return self._database.execute(f"SELECT count(*) FROM {rows}", values).fetchone()[0]

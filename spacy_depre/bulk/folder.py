@@ -10,6 +10,7 @@ from pathlib import Path
 from spacy.util import load_config
 
 from ..files import replacing_folder
+from ..inputs.documents import DocumentSource
 from ..inputs.keys import digest
 from ..inputs.listing import SkippedFiles, walk_folder
 from ..inputs.results import CACHE, EXTRACTED, RESULTS
@@ -89,13 +90,13 @@ class ResultsFolder:
                 progress.explain_empty_result()
             progress.explain_unread_parts()
         is_first = not (self.results.exists() and self.results.stat().st_size)
-        if not (is_first or cache.has_this_model() or cache.is_whole()):
+        if not (is_first or cache.is_whole()):
             raise ValueError(
                 f"The new results are not whole, so {self.path} keeps the earlier ones. "
                 f"{_first_failure(cache)} Remove the cause, then run the command again."
             )
         outcome = self._publish(cache)
-        cache.note_published(sorted(str(path.resolve()) for path in job.source.paths))
+        cache.note_published(_inputs(job.source), has_damage=plan.has_damage)
         return outcome
 
     def _publish(self, cache: ResultCache) -> Outcome:
@@ -140,6 +141,12 @@ class ResultsFolder:
                     f"{path} exists, and {self.path} has no record of an earlier `extract`. Give "
                     f"another folder, or add --overwrite to replace it."
                 )
+
+
+def _inputs(source: DocumentSource) -> list[str]:
+    """Each path, with the options that say what a document is."""
+    options = source.lines, source.text_column, source.id_column
+    return [ascii((str(path.resolve()), *options)) for path in source.paths]
 
 
 def _first_failure(cache: ResultCache) -> str:

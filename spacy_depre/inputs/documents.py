@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -146,7 +147,7 @@ class DocumentSource:
                 text, id_ = self._choose(file.name, parquet.column_names(file))
                 for number, row in enumerate(parquet.read_rows(file), 1):
                     yield _row(f"{name}:{number}", row, text, id_)
-            elif file.suffix == ".json":
+            elif file.suffix == ".json" or (file.suffix in JSON_LINES and _is_array(file)):
                 yield from self._array(file, name)
             elif file.suffix in JSON_LINES:
                 for number, line in file.numbered_lines(MAX_RECORD_LENGTH):
@@ -227,6 +228,11 @@ class DocumentSource:
         if self.id_column and id_ is None:
             raise MissingColumn(name, self.id_column, "--id-column", header)
         return text, id_
+
+
+def _is_array(file: InputFile) -> bool:
+    """Some programs give an array of objects the suffix of JSON lines."""
+    return bool(re.match(r"\s*\[\s*\{", file.opening))
 
 
 def _renamed(found: Json, key: str, own: str) -> Json:

@@ -197,6 +197,19 @@ def test_a_slip_in_the_command_costs_no_reading(extract, server, tmp_path):
     assert (server.asked(), extract.files()) == ([], before)
 
 
+def test_a_forgotten_option_or_a_failed_export_costs_no_reading(extract, server, tmp_path):
+    extract.input = tmp_path / "news.jsonl"
+    extract.input.write_text(content := json.dumps({"body": SOLD}))
+    extract("--text-column", "body")
+    before = extract.files()
+    assert "--text-column" in extract(status=1)
+    extract.input.write_text("")
+    assert "no documents" in extract(status=1)
+    assert extract.files() == before
+    extract.input.write_text(content)
+    assert "Nothing is new" in extract("--text-column", "body")
+
+
 def test_an_earlier_output_among_the_documents_is_not_read_as_some(extract, tmp_path):
     extract.out = extract.input / "out"
     extract()

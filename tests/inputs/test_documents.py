@@ -122,6 +122,11 @@ def test_keys_of_json_objects_can_be_named(tmp_path):
     assert "--text-column" in texts(*write(tmp_path, {"b.jsonl": '{"body": "x"}'}))["b.jsonl:1"]
 
 
+def test_an_array_may_be_named_like_json_lines(tmp_path):
+    (path,) = write(tmp_path, {"a.jsonl": json.dumps([{"text": "A"}, {"text": "B"}], indent=1)})
+    assert texts(path) == {"a.jsonl:1": "A", "a.jsonl:2": "B"}
+
+
 def test_tables_are_read_beside_texts_unless_they_hold_none(tmp_path):
     files = {"README.md": "Hello", "index.csv": "file,year\n", "news.csv": f"text\n{TEXT}\n"}
     readme, index, _, _ = write(tmp_path, files | {"package.json": '{"name": "x"}'})
