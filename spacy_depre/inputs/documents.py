@@ -17,7 +17,7 @@ from .json_values import json_values
 from .listing import Skip, SkippedFiles, as_paths, ignore, walk_files
 from .raw import Json, RawDocument, find_column, parse_object
 from .results import CACHE, EXTRACTED, RESULTS, open_docbin
-from .sheets import WORKBOOKS, Sheet, find_header, read_sheets, row_fault
+from .sheets import WORKBOOKS, Worksheet, find_header, read_sheets, row_fault
 
 MAX_RECORD_LENGTH = 50_000_000
 
@@ -168,7 +168,7 @@ class DocumentSource:
         except (OSError, ValueError) as error:
             yield RawDocument(name, "unreadable", str(error))
 
-    def _rows(self, sheet: Sheet, name: str) -> Iterator[RawDocument]:
+    def _rows(self, sheet: Worksheet, name: str) -> Iterator[RawDocument]:
         """Each row's place has the line on which it starts."""
         if (first := next(sheet.rows, None)) is None:
             return

@@ -30,7 +30,7 @@ class Row(NamedTuple):
     fault: str = ""
 
 
-class Sheet(NamedTuple):
+class Worksheet(NamedTuple):
     """A table in the file called `file`. Only a workbook's sheets have a `title`."""
 
     file: str
@@ -59,7 +59,7 @@ def cell_text(value: Any) -> str:
     return "" if value is None else str(value).strip()
 
 
-def read_sheets(file: InputFile, is_header: IsHeader) -> Iterator[Sheet]:
+def read_sheets(file: InputFile, is_header: IsHeader) -> Iterator[Worksheet]:
     """The sheets of a workbook, or the one of a CSV or TSV file. Read each before the next."""
     if file.suffix in (".xls", ".ods"):
         raise ValueError(f"{file.name} is a spreadsheet of another kind. Save it as .xlsx or CSV.")
@@ -70,7 +70,7 @@ def read_sheets(file: InputFile, is_header: IsHeader) -> Iterator[Sheet]:
     usual = "\t" if file.suffix == ".tsv" else ","
     separator = find_separator(file.opening, is_header, usual + SEPARATORS) or usual
     with file.stream(newline="") as stream:
-        yield Sheet(file.name, "", map(_checked, split_rows(stream, separator)))
+        yield Worksheet(file.name, "", map(_checked, split_rows(stream, separator)))
 
 
 def find_separator(opening: str, is_header: IsHeader, separators: str = SEPARATORS) -> str | None:
@@ -155,7 +155,7 @@ def _checked(row: Row) -> Row:
     return row
 
 
-def _workbook_sheets(file: InputFile) -> Iterator[Sheet]:
+def _workbook_sheets(file: InputFile) -> Iterator[Worksheet]:
     from openpyxl import load_workbook
 
     with parsing(file, "xlsx"), warnings.catch_warnings(action="ignore"):
@@ -164,7 +164,7 @@ def _workbook_sheets(file: InputFile) -> Iterator[Sheet]:
             raise ValueError(f"it holds more than {MAX_BYTES >> 30} GiB")
         sheets = load_workbook(data, read_only=True, data_only=True).worksheets
     for sheet in sheets:
-        yield Sheet(file.name, sheet.title, _workbook_rows(file, sheet))
+        yield Worksheet(file.name, sheet.title, _workbook_rows(file, sheet))
 
 
 def _workbook_rows(file: InputFile, sheet: Any) -> Iterator[Row]:
