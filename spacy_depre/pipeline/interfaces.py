@@ -9,6 +9,7 @@ if it has its members, so it need not inherit from anything.
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, Literal, Protocol, runtime_checkable
 
 from spacy.language import Language
@@ -126,6 +127,10 @@ def undeclared_names(nlp: Language) -> list[str]:
     return [
         name
         for name, pipe in nlp.pipeline
-        if not nlp.get_pipe_meta(name).assigns
-        and getattr(pipe, "__module__", "").partition(".")[0] not in ("spacy", "spacy_depre")
+        if not nlp.get_pipe_meta(name).assigns and _package(pipe) not in ("spacy", "spacy_depre")
     ]
+
+
+def _package(pipe: Any) -> str:
+    function = pipe.func if isinstance(pipe, partial) else pipe
+    return str(getattr(function, "__module__", "")).partition(".")[0]

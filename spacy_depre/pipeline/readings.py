@@ -8,7 +8,7 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..annotations.anaphors import Anaphor
-from ..annotations.clusters import get_clusters
+from ..annotations.clusters import Cluster, get_clusters
 from ..annotations.storage import offsets
 from ..graph.phrases import PHRASE, noun_phrases
 from ..graph.ragged import Bools, Ints
@@ -25,6 +25,11 @@ class Reading(NamedTuple):
 
     def only(self, tuples: Iterable[tuple[int, ...]]) -> "Reading":
         return self._replace(tests=(*self.tests, partial(_is_among, set(tuples))))
+
+    def between_entities(self, clusters: Sequence[Cluster]) -> "Reading":
+        """Without the pairs of mentions that share one of the `clusters`."""
+        referents = _cluster_numbers(clusters, (spans[0] for spans in self.entities))
+        return self._replace(tests=(*self.tests, partial(_differ, referents)))
 
 
 def with_phrases(doc: Doc, mentions: Iterable[Span], anaphors: Iterable[Anaphor]) -> list[Span]:
@@ -72,12 +77,21 @@ def mention_reading(
 def _referents(doc: Doc, spans: Sequence[Span], links: Sequence[Anaphor | None]) -> Ints:
     """A number for each span, which those that stand for one entity share."""
     clusters = (get_clusters(doc) or ()) if any(links) else ()
-    numbers = {offsets(span): n for n, each in enumerate(clusters) for span in each.mentions}
     named = (
         link.antecedent if link and link.antecedent else span
         for span, link in zip(spans, links, strict=True)
     )
-    return np.array([numbers.setdefault(offsets(span), -len(numbers) - 1) for span in named])
+    return _cluster_numbers(clusters, named)
+
+
+def _cluster_numbers(clusters: Sequence[Cluster], spans: Iterable[Span]) -> Ints:
+    """A span in none of the `clusters` gets a number of its own."""
+    numbers = {offsets(span): n for n, each in enumerate(clusters) for span in each.mentions}
+    return np.array([numbers.setdefault(offsets(span), -len(numbers) - 1) for span in spans])
+
+
+def _differ(referents: Ints, pairs: Ints) -> Bools:
+    return referents[pairs[:, 0]] != referents[pairs[:, 1]]
 
 
 def _may_pair(places: Ints, loose: Bools, referents: Ints, employers: Bools, pairs: Ints) -> Bools:

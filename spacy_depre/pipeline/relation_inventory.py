@@ -20,6 +20,8 @@ MAX_DETAIL_LENGTH = 16
 # A detail is sought as far after its relation's sentence as this share of its values lay.
 REACHED_SHARE = 0.95
 MAX_LATER_SENTENCES = 4
+# A label may relate two names of one entity when this share of its relations did.
+ALIAS_SHARE = 0.1
 AllowedTypes = dict[str, list[list[str]]]
 
 
@@ -58,6 +60,7 @@ class GoldRelation(NamedTuple):
     score: float = 1.0
     attrs: tuple[tuple[str, Any], ...] = ()
     details: tuple[GoldDetail, ...] = ()
+    links_aliases: bool = False
 
 
 class DocRelations(NamedTuple):
@@ -79,6 +82,7 @@ class RelationInventory:
     both_ways: some pair had a relation in each direction, so one does not rule the other out.
     attrs: pairs of a name and a value.
     anaphors, phrases: the data had those among its mentions.
+    links_aliases: some label relates two names of one entity, as "also known as" does.
     """
 
     labels: list[str] = field(default_factory=list)
@@ -90,6 +94,7 @@ class RelationInventory:
     attrs: list[list[Any]] = field(default_factory=list)
     anaphors: bool = False
     phrases: bool = False
+    links_aliases: bool = True
     details: list[DetailKind] = field(default_factory=list)
 
     def extended(
@@ -116,6 +121,8 @@ class RelationInventory:
             ],
             anaphors=self.anaphors or any(doc.anaphors for doc in docs),
             phrases=self.phrases or any(PHRASE in relation.types for relation in relations),
+            links_aliases=(self.links_aliases and bool(self.signatures))
+            or _links_aliases(relations),
             details=_detail_kinds(self.details, relations),
         )
         multi_label, both_ways = self.multi_label, self.both_ways
@@ -147,6 +154,12 @@ def _shared_attrs(relations: Sequence[GoldRelation]) -> list[list[Any]]:
         if len(counts) <= min(MAX_ATTR_VALUES, max(counts.total() // 2, 2))
         for value in counts
     ]
+
+
+def _links_aliases(relations: Sequence[GoldRelation]) -> bool:
+    counts = Counter(relation.label for relation in relations)
+    linking = Counter(relation.label for relation in relations if relation.links_aliases)
+    return any(count >= ALIAS_SHARE * counts[label] for label, count in linking.items())
 
 
 def _detail_kinds(

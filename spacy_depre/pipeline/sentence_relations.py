@@ -9,7 +9,9 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..annotations import get_relations
+from ..annotations.clusters import get_clusters
 from ..annotations.soft import CONFIDENT
+from ..facts.grouping import group_aliases
 from ..graph.phrases import PHRASE
 from ..graph.ragged import Bools, Floats, Ints, start_indices
 from ..ml.adapter import Encoded
@@ -75,6 +77,8 @@ class SentenceRelationPipe(RelationPipe):
         else:
             again = mention_reading(doc, names, added, anaphors, only_added=True)
             readings = [mention_reading(doc, names, (), ()), again]
+        if not self.inventory.links_aliases and (clusters := get_clusters(doc)):
+            readings = [each.between_entities(clusters) for each in readings]
         return readings if named is None else [_only(doc, each, named) for each in readings]
 
     def _gold_doc(self, example: Example) -> GoldDoc:
@@ -91,10 +95,17 @@ class SentenceRelationPipe(RelationPipe):
         return mention_reading(annotated.reference, names, added, annotated.anaphors)
 
     def _learnable(self, annotated: GoldDoc, entities: Entities) -> list[GoldRelation]:
+        relations = [each for each in gold_relations(annotated, entities) if len(each.types) == 2]
+        spans = [span for [span] in entities]
+        groups = group_aliases(annotated.doc, spans) if relations else []
+        owners = {span: number for number, group in enumerate(groups) for span in group}
+        referents = [owners.get(span, span) for span in spans]
         return [
-            each._replace(details=tuple(own for own in each.details if own.score >= CONFIDENT))
-            for each in gold_relations(annotated, entities)
-            if len(each.entities) == 2
+            each._replace(
+                details=tuple(own for own in each.details if own.score >= CONFIDENT),
+                links_aliases=len({referents[number] for number in each.entities}) == 1,
+            )
+            for each in relations
         ]
 
     def _tuples(self, arrays: DocArrays, sizes: Ints) -> tuple[Ints, None]:

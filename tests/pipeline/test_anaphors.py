@@ -1,10 +1,13 @@
 """The texts are fictional."""
 
+import pytest
 from spacy.tokens import Span
 from spacy.training import Example
 from synthetic import (
     answers,
     blank_copy,
+    corpus,
+    fit,
     make_doc,
     one_network,
     phrase,
@@ -99,6 +102,17 @@ def test_an_anaphor_is_not_paired_with_its_own_entity(trained):
     set_anaphors(doc, [Anaphor(it, "pronoun", full)])
     set_clusters(doc, [Cluster((full, short, it))])
     assert pairs(trained, doc) == {("Acme", "Orbit"), ("it", "Orbit")}
+
+
+@pytest.mark.parametrize(("second", "paired"), [("Orbit", False), ("Acme", True)])
+def test_two_names_of_one_entity_are_paired_only_if_the_training_data_did_so(second, paired):
+    nlp = pipeline("eawgcn_relex")
+    rows = [(f"Acme_Ltd/ORG or {second}/ORG", [("LINK", "or", 0, 1)])]
+    fit(nlp, corpus(nlp.vocab, rows), steps=0)
+    doc = unannotated(nlp.vocab, "Bolt_Inc/ORG or Bolt/ORG")
+    assert pairs(nlp, doc)
+    set_clusters(doc, [Cluster(doc.ents)])
+    assert bool(pairs(nlp, doc)) == paired
 
 
 @one_network

@@ -21,6 +21,7 @@ from synthetic import (
 
 from spacy_depre.ml.embed_once import embed_once
 from spacy_depre.pipeline.config_names import from_config, to_config
+from spacy_depre.pipeline.interfaces import undeclared_names
 
 
 def with_line_breaks(doc):
@@ -102,6 +103,13 @@ def test_any_label_survives_a_config(label):
     config = spacy.util.Config({"block": {"setting": to_config(setting)}}, is_interpolated=False)
     read = spacy.util.Config().from_str(config.to_str(interpolate=False))
     assert from_config(read["block"]["setting"]) == setting
+
+
+def test_our_own_functions_are_not_taken_for_a_user_s_extractor():
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("hide_whitespace")
+    nlp.add_pipe("restore_whitespace")
+    assert undeclared_names(nlp) == []
 
 
 def test_embedding_each_word_once_gives_the_same_parse(parser):
