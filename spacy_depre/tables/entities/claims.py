@@ -63,9 +63,8 @@ def name_key(name: Name, type_: str) -> str:
 
 def is_generic(name: Name) -> bool:
     """As "the Institute" is, which every document means another by."""
-    nouns = word_union("body_nouns", "trade_nouns", "firm_endings")
     is_word = name.kind == "organization" and len(name.words) == 1 and not name.is_acronym
-    return is_word and name.words[0] in nouns
+    return is_word and name.words[0] in word_union("body_nouns", "trade_nouns", "firm_endings")
 
 
 @lru_cache(CACHED_NAMES)
@@ -84,6 +83,12 @@ def resolved_entity(
     # A span without a type is a description that coreference added: "the Dutch shipbuilder".
     typed = [each for each in named if each[1]] or named
     types = {read_name(clean_text(text), type_): type_ for text, type_ in typed}
+    return _entity_of(types, id_, given_name, defined)
+
+
+def _entity_of(
+    types: dict[Name, str], id_: str, given_name: str, defined: Collection[str]
+) -> Entity:
     longest = sorted(types, key=lambda name: -name.fullness)[:MAX_LONG_NAMES]
     main = _main_name(types, longest)
     same = (name for name in types if name.words == main.words)
@@ -114,6 +119,17 @@ def resolved_entity(
     spellings = (s for s in others if s == without_possessive(s) and not is_anaphoric(s))
     aliases = tuple(grounds.items())
     return Entity(key, shown, types[main], standing, best.fullness, aliases, tuple(spellings))
+
+
+@lru_cache(CACHED_NAMES)
+def lone_entity(text: str, type_: str) -> Entity | None:
+    """That of a name outside any cluster, unless the text around it has a say."""
+    name = read_name(clean_text(text), type_)
+    if name.kind in ("person", "place") or is_anaphoric(text) or is_generic(name):
+        return None
+    if name.core != name.words or name.plain != name.shown.lower():
+        return _entity_of({name: type_}, "", "", ())
+    return Entity(name_key(name, type_), name.shown, type_, Standing.RESOLVED, name.fullness)
 
 
 def _main_name(names: Collection[Name], longest: Sequence[Name]) -> Name:

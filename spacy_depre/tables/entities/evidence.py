@@ -17,6 +17,7 @@ from .claims import (
     Ground,
     Standing,
     is_generic,
+    lone_entity,
     name_key,
     resolved_entity,
     unresolved_entity,
@@ -115,7 +116,9 @@ class DocEntities:
         for own_id, entity in self._at.get(mention[:2], ()):
             if not kb_id or own_id in ("", kb_id):
                 return self._as_mentioned(entity, mention)
-        return self._entity([mention], kb_id, "")
+        is_plain = self.resolved and not kb_id and not self.table
+        entity = lone_entity(mention.text, mention.type) if is_plain else None
+        return entity or self._entity([mention], kb_id, "")
 
     def _as_mentioned(self, entity: Entity, mention: Mention) -> Entity:
         """One mention of a cluster may have a doubt that the others lack."""

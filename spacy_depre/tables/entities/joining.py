@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from sys import intern
 from typing import NamedTuple
 
 from ...facts.merging import DisjointSets
@@ -84,7 +85,7 @@ class Joiner:
         self._documents = Counter[str](dict(database.execute(_DOCUMENTS).fetchall()))
         self._neighbours: dict[str, Counter[str]] = defaultdict(Counter)
         for key, other, findings in stream(database, _NEIGHBOURS):
-            self._neighbours[key][other] = findings
+            self._neighbours[key][intern(other)] = findings
         self._joined: list[str] = []
         self.types: dict[str, str] = {}
         self.unproven: dict[tuple[str, str], str] = {}
