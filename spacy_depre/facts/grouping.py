@@ -143,9 +143,9 @@ class Grouping:
             if second in self.names:
                 meanings[self.names[second].words].add(first)
         # An alias that the text gives to two entities belongs to neither.
+        shared = {words for words, owners in meanings.items() if not self._one_entity(owners)}
         for first, second in pairs:
-            owners = meanings[self.names[second].words] if second in self.names else {first}
-            if self._one_entity(owners):
+            if second not in self.names or self.names[second].words not in shared:
                 self._join(first, second)
         # A recogniser seldom gives an abbreviation the same type each time.
         defined = {self.names[n].words: n for pair in pairs for n in pair if n in self.names}
@@ -158,10 +158,11 @@ class Grouping:
         for first, second in pairs:
             if second not in self.names:
                 terms[read_name(self.mentions[second].text, "").words].add(first)
-        for number, mention in enumerate(self.mentions if terms else ()):
-            owners = terms.get(read_name(mention.text, "").words, set())
-            if number not in self.names and owners and self._one_entity(owners):
-                self._join(min(owners), number)
+        owners = {words: min(own) for words, own in terms.items() if self._one_entity(own)}
+        for number, mention in enumerate(self.mentions if owners else ()):
+            owner = owners.get(read_name(mention.text, "").words)
+            if number not in self.names and owner is not None:
+                self._join(owner, number)
 
     def _one_entity(self, numbers: Iterable[int]) -> bool:
         return len(set(map(self.sets.root, numbers))) == 1

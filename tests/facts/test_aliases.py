@@ -42,6 +42,8 @@ def groups(doc):
         "[Sandpiper|ORG], auch bekannt als [APT99|ORG], griff an.",
         "[Brenn|PERSON] quit. [Ida M. Brenn|PERSON], [Ida Brenn|PERSON], [Dr. Brenn|PERSON]",
         "[Orvane Corp.|ORG], [Orvane Corporation|ORG], [ORVANE|ORG] and [Orvane's|ORG] plan",
+        "[The U.S.|GPE], the [USA|GPE] and the [United States of America|GPE]",
+        "[Blue Fjord|ORG] or [BlueFjord|ORG]",
         "[Halvorsen Marine|ORG] rose, and [Halvorsen|ORG] hired.",
         "[the Northern Rail Union|ORG] struck. The [NRU|ORG] won.",
         "[neural networks|Method] or a [Neural\nnetwork|Method]",
@@ -70,6 +72,11 @@ def test_all_are_one_entity(text):
         "[Norvik|ORG|NIL] and [Tessel|ORG|NIL]",
         "[C++|TOOL], [C#|TOOL] and [C|TOOL]",
         "[The company|ORG] sued [the company|ORG].",
+        "[Tom Brenn|PERSON] left. [Mrs Brenn|PERSON] stayed.",
+        "[Ida Brenn|PERSON] left. Mr [Brenn|PERSON] stayed.",
+        "[Norvik Systems Inc.|ORG] ([NYSE|ORG]) and [Norvik Marine Works|ORG] ([NATO|ORG])",
+        "[Orvane Group|ORG], the parent of [Orvane|ORG], grew.",
+        "[Orvane China|ORG] and [Orvane-Pell|ORG] grew. [Orvane|ORG] fell.",
     ],
 )
 def test_none_are_joined(text):
@@ -97,6 +104,8 @@ def test_the_rulers_id_reaches_the_jsonl():
     [
         ("a.csv", "\ufeffOur list\r\n\r\nAlias;NAME\r\nBig Fjord; Norvik AS\r\n;\r\n"),
         ("a.tsv", "name\talias\nNorvik AS\tbig fjord\n"),
+        ("a.csv", 'name,aliases\nNorvik AS,"NVK, Norvik, Inc., Big Fjord"'),
+        ("a.csv", "name,alias\nNorvik,Big Fjord\nNorvik AS,Norvik"),
         ("a.yml", "Norvik AS: [Big Fjord]"),
         ("a.json", '{"Norvik AS": "Big Fjord"}'),
     ],
@@ -124,6 +133,7 @@ def test_a_table_in_the_config_is_saved(tmp_path):
     [
         ("Norvik,Big Fjord", "no header"),
         ("name,alias\nNorvik, Inc.,Big Fjord", "line 2: The row has 3 cells"),
+        ("name,alias,id\nIda,Dr Brenn,P1\nIda,Judge Quist,P2", "line 3: 'Ida' has two ids"),
         ("name,alias\n,Big Fjord", "line 2: the alias 'Big Fjord' has no name"),
     ],
 )
