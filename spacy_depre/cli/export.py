@@ -44,6 +44,9 @@ def export(
     aliases: Annotated[
         Path | None, typer.Option(help="A table of names that are one entity")
     ] = None,
+    likely_aliases: Annotated[
+        Path | None, typer.Option(help="Also write a CSV file of names that may be one entity")
+    ] = None,
 ) -> None:
     """Write relations and events as a table, a graph, or pre-annotations to correct."""
     from spacy.vocab import Vocab
@@ -59,6 +62,8 @@ def export(
     if aliases is None and format in FACT_FORMATS:
         aliases = own_aliases(input)
     check_output(output, [*input, aliases])
+    if likely_aliases:
+        check_output(likely_aliases, [*input, aliases])
     skipped = SkippedFiles()
     docs = tqdm(read_results(input, Vocab(), skipped), unit=" docs", disable=None, leave=False)
     report = exporting.export(
@@ -72,6 +77,7 @@ def export(
         min_score=min_score,
         labels=label or (),
         aliases=aliases,
+        likely_aliases=likely_aliases,
     )
     facts = "" if report.facts is None else f"{report.facts:,} distinct facts from "
     typer.secho(f"✔ Exported {facts}{report.documents:,} documents to {output}", fg="green")

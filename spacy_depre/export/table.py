@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 
 from ..annotations.clean_text import clean_text
 from ..tables import Argument, Fact, FactTables, Finding, Member
+from ..tables.database import stream
 from ..tables.loading import as_json
 from .columns import FACT_COLUMNS, FINDING_COLUMNS, PAGE, READER_META, Columns
 from .report import Report
@@ -95,6 +96,13 @@ def reader_table(tables: FactTables, report: Report) -> Table:
     return Table(names, columns.types, map(row, facts))
 
 
+def likely_aliases_table(tables: FactTables) -> Table:
+    """Pairs of names that may be one entity. The rows that are right make an alias table."""
+    columns = [name for name, *_ in tables.database.execute("DESCRIBE likely_aliases").fetchall()]
+    rows = stream(tables.database, "FROM likely_aliases")
+    return Table(columns, {}, (dict(zip(columns, row, strict=True)) for row in rows))
+
+
 def _finding_rows(finding: Finding, columns: Columns) -> Iterator[Row]:
     """One for each link from a relation's head, or from an event's trigger."""
     head, *tails = finding.members
@@ -122,7 +130,8 @@ def _member_cells(side: str, member: Member) -> Row:
 
 def _fact_row(fact: Fact, columns: Columns) -> Row:
     row = {"fact": fact.id, "kind": fact.kind, "label": fact.label, **fact.cells}
-    row |= columns.cells(fact.details, fact.meta)
+    if fact.details or fact.meta:
+        row |= columns.cells(fact.details, fact.meta)
     if fact.kind == "event":
         row["head"] = fact.trigger
         row["tail"] = "; ".join(f"{each.role}: {each.name}" for each in fact.arguments)

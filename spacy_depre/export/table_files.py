@@ -33,7 +33,7 @@ def is_formula(cell: Any) -> bool:
 def _as_text(cells: Iterable[Any], report: Report) -> list[Any]:
     return [
         _escaped(cell, report)
-        if type(cell) is str and cell.lstrip()[:1] in _FORMULA_STARTS
+        if cell and type(cell) is str and cell.lstrip()[:1] in _FORMULA_STARTS
         else cell
         for cell in cells
     ]

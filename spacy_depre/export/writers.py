@@ -18,7 +18,7 @@ from .label_studio import write_label_studio
 from .prodigy import write_prodigy
 from .report import Report
 from .selection import Selection, certainty
-from .table import full_table
+from .table import full_table, likely_aliases_table
 from .table_files import write_csv, write_parquet, write_xlsx
 
 _TABLE_WRITERS = {"csv": write_csv, "parquet": write_parquet, "xlsx": write_xlsx}
@@ -47,6 +47,7 @@ def export(
     min_score: float = 0.0,
     labels: Iterable[str] = (),
     aliases: str | Path | None = None,
+    likely_aliases: str | Path | None = None,
 ) -> Report:
     """Write `docs` to a file, or for `neo4j` and `brat` to a new folder.
 
@@ -55,7 +56,8 @@ def export(
     0.5. `merge` is that of `to_graph`. Only findings with `min_score` or more are taken, and only
     those with one of `labels`, if any are given. `distinct` gives a row or an edge for each fact,
     and leaves out those that are only denied or hedged, unless `doubtful` is set. `aliases` is
-    the path of a table of names that are one entity.
+    the path of a table of names that are one entity, and `likely_aliases` that of a CSV file to
+    write, with the pairs that may be.
     """
     path = Path(path)
     format = choose_format(format, path)
@@ -71,8 +73,10 @@ def export(
     if distinct and (for_tool or uncertain_first):
         other = f"the format {format}" if for_tool else "--uncertain-first"
         raise ValueError(f"--distinct gives facts, but {other} is for documents. Drop one of them.")
-    if aliases is not None and for_tool:
-        raise ValueError(f"--aliases names entities, but the format {format} has none. Drop it.")
+    if (aliases or likely_aliases) and for_tool:
+        raise ValueError(f"Aliases name entities, but the format {format} has none. Drop them.")
+    if likely_aliases and Path(likely_aliases).resolve() == path.resolve():
+        raise ValueError(f"{path} is the output. Give --likely-aliases another name.")
     with (_new_folder if format in ("neo4j", "brat") else replacing)(path) as scratch:
         docs = _counted([docs] if isinstance(docs, Doc) else docs, report)
         if for_tool:
@@ -89,6 +93,9 @@ def export(
                     _TABLE_WRITERS[format](full_table(tables, selection), scratch, report)
                 else:
                     _GRAPH_WRITERS[format](build_graph(tables, selection), scratch, report)
+                if likely_aliases:
+                    with replacing(Path(likely_aliases)) as other:
+                        write_csv(likely_aliases_table(tables), other, report)
     selection.note_missing_labels()
     return report
 

@@ -10,14 +10,13 @@ from spacy.vocab import Vocab
 
 from ..annotations import from_record
 from ..export.report import Report
-from ..export.table import Table, reader_table
+from ..export.table import likely_aliases_table, reader_table
 from ..export.table_files import write_csv
 from ..files import replacing_folder
 from ..inputs.file import MAX_BYTES, InputFile
 from ..inputs.json_values import DECODER
 from ..inputs.results import read_results
 from ..tables import FactTables, open_tables
-from ..tables.database import stream
 from .index import Side
 from .page import draw_page
 from .scene import MAX_ARCS, Scene
@@ -70,15 +69,9 @@ def write_fact_files(
         page = _page(tables, results, title or f"Facts in {folder.resolve().name}")
         (scratch / PAGE).write_text(page, encoding="utf-8")
         if tables.count("likely_aliases") and not is_table:
-            write_csv(_likely_aliases(tables), scratch / LIKELY_ALIASES, report)
+            write_csv(likely_aliases_table(tables), scratch / LIKELY_ALIASES, report)
         names = [name for name in (TABLE, PAGE, LIKELY_ALIASES) if (scratch / name).exists()]
     return Summary(first, report, [folder / name for name in names])
-
-
-def _likely_aliases(tables: FactTables) -> Table:
-    columns = [name for name, *_ in tables.database.execute("DESCRIBE likely_aliases").fetchall()]
-    rows = stream(tables.database, "FROM likely_aliases")
-    return Table(columns, {}, (dict(zip(columns, row, strict=True)) for row in rows))
 
 
 def _page(tables: FactTables, results: Path, title: str) -> str:

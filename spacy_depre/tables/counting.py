@@ -55,9 +55,11 @@ _STATEMENTS = """
     WITH level AS (
         SELECT finding, denied, kind = 'event' AS is_event,
             label IN (FROM symmetric_labels) AS is_symmetric,
-            md5_number_lower(kind || ' ' || label) AS name,
-            md5_number_lower(lower(trigger)) AS trigger
-        FROM findings WHERE depth = {depth}
+            name, if(is_event, md5_number_lower(lower(trigger)), 0) AS trigger
+        FROM findings JOIN (
+            SELECT kind, label, md5_number_lower(kind || ' ' || label) AS name
+            FROM (SELECT DISTINCT kind, label FROM findings)
+        ) USING (kind, label) WHERE depth = {depth}
     ), parts AS (
         SELECT DISTINCT level.finding, level.denied, name, trigger, md5_number_lower(
             CASE WHEN is_event THEN role WHEN is_symmetric THEN '' ELSE place::VARCHAR END

@@ -147,9 +147,11 @@ class _Document:
     def rows(self) -> dict[str, list[tuple[Any, ...]]]:
         loader, record = self.loader, self.record
         loader.contents.symmetric.update(record.symmetric)
-        for relation in sorted(record.relations, key=_text_order):
+        placed = [([(s.start, s.end) for s in each.args], each) for each in record.relations]
+        placed.sort(key=lambda each: (sorted(each[0]), each[0], each[1].label))
+        for places, relation in placed:
             loader.findings += 1
-            self._relation(relation, loader.findings)
+            self._relation(relation, places, loader.findings)
         triggers = [(event.trigger.start, event.trigger.end) for event in record.events]
         order = sorted(range(len(triggers)), key=triggers.__getitem__)
         self._event_numbers = {at: number for number, at in enumerate(order, loader.findings + 1)}
@@ -163,9 +165,8 @@ class _Document:
             self._rows[table] = [(self.position, *row) for row in rows]
         return self._rows
 
-    def _relation(self, relation: RelationRecord, number: int) -> None:
+    def _relation(self, relation: RelationRecord, places: list[Anchor], number: int) -> None:
         mentions = [self.entities.mention(span) for span in relation.args]
-        places = [mention[:2] for mention in mentions]
         is_symmetric = relation.label in self.record.symmetric
         id_ = finding_id(
             self.digest, "relation", relation.label, sorted(places) if is_symmetric else places
@@ -293,8 +294,3 @@ class _Draft:
         self.linked, self.chosen, self.depth = True, False, 0
         self.details: list[Anchor] = []
         self.antecedents: dict[Anchor, str] = {}
-
-
-def _text_order(relation: RelationRecord) -> tuple[Any, ...]:
-    places = [(span.start, span.end) for span in relation.args]
-    return sorted(places), places, relation.label

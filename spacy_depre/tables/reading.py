@@ -23,6 +23,7 @@ MERGES = ("id", "name")
 COPY = "document with the same text as an earlier one, which adds no support to a fact"
 UNLINKED = "finding about a pronoun that is linked to no name, which makes no fact"
 Row = tuple[Any, ...]
+_read_json = json.JSONDecoder().raw_decode
 
 _COUNTS = ("documents", "findings", "stated", "denied", "hedged")
 _SHARED = ("score", "status", "attrs", "source", "page_number", "doc", "sentence_start", "sentence")
@@ -99,7 +100,7 @@ class FactTables:
         for row in rows:
             place, id_, kind, label, trigger, meta, finding = row[:7]
             statuses, rest = row[7 : 7 + len(STATUSES)], row[7 + len(STATUSES) :]
-            own = _details(details.take(place))
+            own = _details(details.take(place)) if self.contents.details else {}
             cells = dict(zip(_FACT_CELLS, rest, strict=True))
             cells["disagreement"] = _disagreement(statuses, own) if cells["findings"] > 1 else ""
             yield Fact(
@@ -113,7 +114,7 @@ class FactTables:
                 statuses,
                 finding,
                 cells,
-                json.loads(meta) if meta else {},
+                _read_json(meta)[0] if meta else {},
             )
 
     def findings(self, condition: str = "true") -> Iterator[Finding]:
@@ -133,7 +134,7 @@ class FactTables:
                 [Member._make(each[1:]) for each in members.take(number)],
                 _details(details.take(number)),
                 dict(zip(_FINDING_CELLS, row[6:], strict=True)),
-                json.loads(meta) if meta else {},
+                _read_json(meta)[0] if meta else {},
             )
 
     def uncounted(self) -> dict[str, int]:

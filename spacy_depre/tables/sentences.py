@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
+from operator import itemgetter
 
 from ..annotations.storage import Anchor
 
@@ -13,6 +14,7 @@ MAX_FACT_SENTENCE = 400
 CONTEXT = 120
 GAP = " … "
 
+_END = itemgetter(1)
 _SPACE = re.compile(r"\s")
 _LAST_SPACE = re.compile(r"\s(?=\S*\Z)")
 
@@ -59,7 +61,7 @@ class Sentences:
 
     def _pieces(self, places: Sequence[Anchor], limit: int) -> list[Anchor]:
         """Whole sentences if they fit, or else one stretch, or else a stretch for each place."""
-        start, end = min(places)[0], max([end for _, end in places])
+        start, end = min(places)[0], max(places, key=_END)[1]
         first, last = self._around(start, end)
         if last - first <= limit:
             return [(first, last)]

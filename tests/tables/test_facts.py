@@ -146,6 +146,15 @@ def test_a_folders_own_aliases_name_its_entities_as_in_extract(depre, tmp_path):
         assert "Norvik Bank" in (tmp_path / name).read_text("utf-8")
 
 
+def test_likely_aliases_can_be_given_back_as_a_table(depre, tmp_path):
+    names = ("Norvik Marine", "Norvik")
+    docs = [deal(f"[{name}|ORG] bought [Tessel|ORG].", version=3, clusters=[]) for name in names]
+    command = "export", stored(tmp_path / "r.jsonl", docs), tmp_path / "facts.csv", "--distinct"
+    assert "2 distinct facts" in depre(*command, "--likely-aliases", tmp_path / "likely.csv")
+    assert rows(tmp_path / "likely.csv", "name", "alias") == [names]
+    assert "1 distinct facts" in depre(*command, "--aliases", tmp_path / "likely.csv")
+
+
 def test_a_symmetric_label_gives_one_fact_after_apply(depre, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     wed = {"symmetric": True, "examples": ["[head Ida Brenn] married [tail Tom Ostrey]."]}
