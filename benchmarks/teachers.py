@@ -22,9 +22,10 @@ from spacy.util import minibatch
 from spacy_depre.annotations import Relation, all_mentions, get_relations
 from spacy_depre.annotations.docbin import read_docs, write_docs
 from spacy_depre.pipeline.interfaces import extractor_names
-from spacy_depre.teachers.candidates import plain, sentence_mentions
+from spacy_depre.teachers.arguments import plain
 from spacy_depre.teachers.factories import ENTAILMENT_MODEL
 from spacy_depre.teachers.schema import Schema, fill, read_schema
+from spacy_depre.teachers.suggester import sentence_mentions
 from spacy_depre.training.corpus import without_gold
 
 from .samples import SIZES, in_scope, judged_sentences, sample, schema_of, tally
@@ -64,7 +65,10 @@ def plain_recipe(schema: Schema) -> System:
         for batch in minibatch(pairs, 16):
             premises = [plain(sentence) for _, sentence, _ in batch]
             hypotheses = [
-                fill(schema.relations[r.label].statements[0], plain(r.head), plain(r.tail))
+                fill(
+                    schema.relations[r.label].statements[0],
+                    {"head": plain(r.head), "tail": plain(r.tail)},
+                )
                 for *_, r in batch
             ]
             inputs = tokenizer(premises, hypotheses, padding=True, return_tensors="pt")

@@ -6,21 +6,27 @@ from typing import Any
 from spacy.language import Language
 
 from ..annotations import SPANS_KEY
-from ..facts.factories import add_fact_pipes
+from ..annotations.clean_text import clean_text
+from ..annotations.finders import entity_finders, found_types
+from ..facts.factories import add_fact_pipes, resolver_configs
 from ..pipeline.interfaces import extractor_names
+from ..pipeline.whitespace import add_layout_pipes
 from .base import Teacher
 from .schema import Schema
+
+NAMES = "listed_names"
 
 
 def add_teachers(
     nlp: Language, schema: Schema, configs: Mapping[str, dict[str, Any]], *, mentions: str
 ) -> list[Teacher]:
     """Add a component for each factory in `configs`, and those that every pipeline has."""
+    _add_names(nlp, schema)
     if mentions == "parser":
         _check_finder(nlp, schema)
     if not any("token.is_sent_start" in _assigns(nlp, name) for name in nlp.pipe_names):
-        nlp.add_pipe("sentencizer")
-    _hide_whitespace(nlp)
+        nlp.add_pipe("sentencizer", before=_first_of_ours(nlp))
+    add_layout_pipes(nlp)
     # A pipeline that was trained has its qualifier already, which has to stay last.
     qualifier = "fact_qualifier" if "fact_qualifier" in nlp.component_names else None
     teachers = []
@@ -34,36 +40,50 @@ def add_teachers(
         assert isinstance(teacher, Teacher)
         teacher.use(schema)
         teachers.append(teacher)
-        if config.get("find_mentions") and "alias_resolver" not in nlp.component_names:
-            nlp.add_pipe("alias_resolver")
+        if config.get("find_mentions"):
+            for name, block in resolver_configs(SPANS_KEY, stock=False).items():
+                if name not in nlp.component_names:
+                    nlp.add_pipe(block.pop("factory"), before=qualifier, config=block)
     add_fact_pipes(nlp)
     return teachers
 
 
-def _hide_whitespace(nlp: Language) -> None:
-    """Go around a stock pipeline. Only tags, trees and entities come back from the hidden Doc."""
-    assigned = {attr for name in nlp.pipe_names for attr in _assigns(nlp, name)}
-    lost = {"doc.spans", "doc.cats", "doc._.relations", "doc._.events"}
-    if "hide_whitespace" not in nlp.component_names and not assigned & lost:
-        nlp.add_pipe("hide_whitespace", first=True)
-        nlp.add_pipe("restore_whitespace")
+def _add_names(nlp: Language, schema: Schema) -> None:
+    """An entity ruler for the names that the schema lists. They overrule the recogniser."""
+    patterns = [
+        {"label": label, "pattern": form}
+        for label, each in schema.mentions.items()
+        for name in map(clean_text, each.names)
+        for form in dict.fromkeys([name, name[:1].upper() + name[1:], name.title(), name.upper()])
+    ]
+    if not patterns:
+        return
+    if NAMES in nlp.component_names:
+        raise ValueError(f"The parser has a {NAMES} already. Name another with --parser.")
+    config = {"overwrite_ents": True}
+    ruler: Any = nlp.add_pipe("entity_ruler", NAMES, before=_first_of_ours(nlp), config=config)
+    with nlp.select_pipes(enable=[]):
+        ruler.add_patterns(patterns)
+
+
+def _first_of_ours(nlp: Language) -> str | None:
+    """The component before which spaCy's own have to run."""
+    modules = ((name, getattr(pipe, "__module__", "")) for name, pipe in nlp.components)
+    ours = (name for name, module in modules if module.startswith("spacy_depre."))
+    return next((name for name in ours if name != "hide_whitespace"), None)
 
 
 def _check_finder(nlp: Language, schema: Schema) -> None:
-    finders = [name for name in nlp.pipe_names if "doc.ents" in _assigns(nlp, name)]
-    if not finders:
+    if not (finders := entity_finders(nlp)):
         raise ValueError(
             f"The parser has no component that finds mentions, only {nlp.pipe_names}. Name "
             f"another with --parser, or use --mentions given."
         )
-    known = {label for name in finders for label in getattr(nlp.get_pipe(name), "labels", ())}
-    if known:
+    if known := found_types(nlp, finders):
         try:
             schema.check_types(known, "the parser's NER")
         except ValueError as error:
-            raise ValueError(
-                f"{error} For types of your own, use --mentions given, or --mentions llm."
-            ) from None
+            raise ValueError(f"{error} Or use --mentions given, or --mentions llm.") from None
 
 
 def _assigns(nlp: Language, name: str) -> Sequence[str]:

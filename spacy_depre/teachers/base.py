@@ -1,6 +1,7 @@
 """What the three teachers share: the schema, its storage, and writing relations."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -12,17 +13,16 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import get_minor_version_range, get_package_version
 
-from ..annotations import (
-    Relation,
-    get_mentions,
-    get_relations,
-    register_extensions,
-    set_relations,
-)
+from ..annotations import Relation, get_mentions, register_extensions
+from ..annotations.finders import found_types, mention_finders
+from ..annotations.relations import replace_relations
+from ..annotations.storage import offsets
+from ..graph.phrases import PHRASE
 from ..pipeline.base import batches
+from ..pipeline.probabilities import FLOOR, Candidate, Candidates, Probabilities, check_candidates
 from ..scoring.relations import score_relations
-from .factories import SchemaSource
-from .schema import Definition, Schema, read_schema
+from .arguments import Arguments
+from .schema import SCHEMA_VERSION, Definition, Schema, Source, read_schema, saved_schema
 
 
 class Judgement(NamedTuple):
@@ -36,10 +36,23 @@ class Judgement(NamedTuple):
     probabilities: Mapping[str, float]
 
 
+class Notices:
+    """A component's warnings, of which each topic's is given once."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self._said = name, set[str]()
+
+    def say(self, topic: str, message: str) -> None:
+        if topic not in self._said:
+            self._said.add(topic)
+            warnings.warn(f"{self.name} {message}", stacklevel=2)
+
+
 class Teacher(Pipe):
-    """A subclass judges a batch of Docs (`_judge`), and finds their relations (`predict`)."""
+    """A subclass gives a batch's `_probabilities`. Those that reach their midpoints are written."""
 
     needs_parse = False
+    falls_back_on_ents = True
     # The package's extra that the component needs.
     extra = ""
 
@@ -48,7 +61,7 @@ class Teacher(Pipe):
         nlp: Language,
         name: str,
         *,
-        schema: SchemaSource,
+        schema: Source | None,
         spans_key: str | None,
         score_prefix: str,
     ) -> None:
@@ -56,7 +69,7 @@ class Teacher(Pipe):
         self.nlp, self.name, self.spans_key, self.score_prefix = nlp, name, spans_key, score_prefix
         self._source = schema
         self._schema: Schema | None = None
-        self._said: set[str] = set()
+        self._notices = Notices(name)
         if self.extra:
             _require_extra(nlp, self.extra)
 
@@ -113,15 +126,44 @@ class Teacher(Pipe):
             else:
                 yield from docs
 
-    def judge(self, docs: Iterable[Doc], *, batch_size: int = 128) -> Iterator[list[Judgement]]:
-        """For each Doc, every pair that was judged, however unlikely. No relation is written."""
-        for batch in batches(docs, batch_size):
-            yield from self._judge(batch)
+    def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
+        return [
+            [each for each in own.relations if each.score >= own.midpoints.get(each.label, 0.5)]
+            for own in self._probabilities(docs, None)
+        ]
 
     def set_annotations(self, docs: Iterable[Doc], found: Sequence[list[Relation]]) -> None:
         for doc, own in zip(docs, found, strict=True):
-            others = [relation for relation in get_relations(doc) if relation.source != self.name]
-            set_relations(doc, [*others, *own])
+            replace_relations(doc, self.name, own, self.symmetric)
+
+    def probabilities(
+        self, docs: Iterable[Doc], candidates: Candidates | None = None, *, floor: float = FLOOR
+    ) -> list[Probabilities]:
+        """What it says of all its pairs, or of those named for each Doc. Nothing is written."""
+        docs = list(docs)
+        if candidates is not None:
+            check_candidates(self.name, docs, candidates, self.definitions, spans=2)
+        found = self._probabilities(docs, candidates)
+        for own in found:
+            lowest = min([floor, *own.midpoints.values()])
+            own.relations = [each for each in own.relations if each.score >= lowest]
+        return found
+
+    def judge(self, docs: Iterable[Doc], *, batch_size: int = 128) -> Iterator[list[Judgement]]:
+        """For each Doc, its `probabilities` as a list of pairs."""
+        symmetric = self.symmetric
+        for batch in batches(docs, batch_size):
+            for own in self.probabilities(batch, floor=0.0):
+                scores = {
+                    (each.label, *map(offsets, args)): each.score
+                    for each in own.relations
+                    for args in (each.args, each.args[::-1])[: 1 + (each.label in symmetric)]
+                }
+                yield [
+                    Judgement(*pair, {n: scores.get((n, *map(offsets, pair)), 0.0) for n in labels})
+                    for pair, labels in own.judged or ()
+                    if labels
+                ]
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         return score_relations(
@@ -150,25 +192,67 @@ class Teacher(Pipe):
 
     def _state(self) -> dict[str, Any]:
         data = self.schema.model_dump(exclude_defaults=True)
-        return {"schema": {"version": self.schema.version, **data}}
+        return {"schema": data | {"version": SCHEMA_VERSION}}
 
     def _restore(self, state: dict[str, Any]) -> None:
-        self.use(read_schema(state["schema"]))
+        self.use(saved_schema(state["schema"]))
 
     def _fit(self, first: str, last: str) -> bool:
         """Whether some label may link mentions of these types, in either order."""
         definitions = self.definitions.values()
         return any(each.fits(first, last) or each.fits(last, first) for each in definitions)
 
-    def _mentions(self, docs: Sequence[Doc]) -> list[list[Span]]:
-        """Each Doc's mentions, which are its entities if it lacks the span group."""
+    def _asked_labels(self, candidate: Candidate) -> list[str]:
+        """Those that the caller asks about, and whose types fit."""
+        spans, asked = candidate
+        return [
+            label
+            for label, definition in self.definitions.items()
+            if asked is None or label in asked
+            if definition.links(*(span.label_ for span in self._typed(label, *spans)))
+        ]
+
+    def _typed(self, label: str, head: Span, tail: Span) -> tuple[Span, Span]:
+        """A span that the caller names need have no type. It then takes its role's first."""
+        definition = self.schema.relations[label]
+        head, tail = (
+            span if span.label or not types else Span(span.doc, span.start, span.end, types[0])
+            for span, types in ((head, definition.head), (tail, definition.tail))
+        )
+        return head, tail
+
+    def _relation(
+        self, label: str, head: Span, tail: Span, score: float = 1.0, **parts: Any
+    ) -> Relation:
+        """A symmetric relation is given in text order, if its types fit that."""
+        if (definition := self.schema.relations[label]).symmetric:
+            head, tail = sorted((head, tail), key=offsets)
+            if not definition.fits(*(span.label_ for span in self._typed(label, head, tail))):
+                head, tail = tail, head
+        return Relation(label, (head, tail), score, source=self.name, **parts)
+
+    def _judged(self, claims: Iterable[tuple[str, Span, Span]]) -> list[Candidate]:
+        """Each pair of these (label, head, tail), with its labels. Symmetric ones go both ways."""
+        symmetric, labels = self.symmetric, defaultdict[tuple[Span, ...], set[str]](set)
+        for label, head, tail in claims:
+            labels[head, tail].add(label)
+            if label in symmetric:
+                labels[tail, head].add(label)
+        return [Candidate(pair, sorted(own)) for pair, own in labels.items()]
+
+    def _arguments(self, docs: Sequence[Doc], *, named: bool = False) -> list[Arguments]:
+        """A Doc's mentions are its entities if it lacks the span group. `named` pairs need none."""
+        phrases = any(PHRASE in (*each.head, *each.tail) for each in self.definitions.values())
         found = []
         for doc in docs:
             self._check_syntax(doc)
             key = self.spans_key if self.spans_key in doc.spans else None
-            found.append([span for span in get_mentions(doc, key) if span.text.strip()])
-        if any(map(len, docs)):
-            self._check_types({span.label_ for spans in found for span in spans})
+            mentions = [span for span in get_mentions(doc, key) if span.text.strip()]
+            # A reference Doc marks only the phrases that are answers.
+            mentions = [span for span in mentions if span.label_ != PHRASE]
+            found.append(Arguments(doc, mentions, phrases=phrases))
+        if any(map(len, docs)) and not named:
+            self._check_types({span.label_ for each in found for span in each.spans})
         return found
 
     def _check_syntax(self, doc: Doc) -> None:
@@ -185,56 +269,36 @@ class Teacher(Pipe):
 
     def _check_types(self, seen: set[str]) -> None:
         """Say why, if the mentions that come to this component can never be linked."""
-        if any(getattr(pipe, "annotate_ents", False) for _, pipe in self._before()):
-            return
-        finders = self._finders()
-        if finders and all(getattr(finder, "labels", None) for finder in finders):
-            given = {label for finder in finders for label in finder.labels}
+        finders = mention_finders(self.nlp, self.name) if self.name in self.nlp.pipe_names else []
+        if finders and (given := found_types(self.nlp, finders)):
             try:
                 self.schema.check_types(given | seen, "the pipeline")
             except ValueError as error:
-                self._say("types", f"cannot find all that its schema asks for: {error}")
+                self._notices.say("types", f"cannot find all that its schema asks for: {error}")
         elif not finders and not seen:
-            self._say(
+            self._notices.say(
                 "types",
                 "finds nothing in Docs without mentions. Put `ner` before it, or give them in "
                 "doc.ents, or as `spans` in JSONL.",
             )
         elif seen and not seen & self.schema.types and not self._fit("", ""):
-            self._say(
+            self._notices.say(
                 "types",
                 f"finds nothing between mentions of the types {sorted(seen)[:20]}, as its "
                 f"schema links {sorted(self.schema.types)}. Use the same names in both.",
             )
 
-    def _before(self) -> list[tuple[str, Any]]:
-        """The components that run before this one."""
-        names = self.nlp.component_names
-        earlier = names[: names.index(self.name)] if self.name in names else names
-        return [(name, pipe) for name, pipe in self.nlp.pipeline if name in earlier]
-
-    def _finders(self) -> list[Any]:
-        places = {"doc.ents", "doc.spans"}
-        return [
-            pipe
-            for name, pipe in self._before()
-            for meta in [self.nlp.get_pipe_meta(name)]
-            if places.intersection(meta.assigns) and not places.intersection(meta.requires)
-        ]
-
-    def _say(self, topic: str, message: str) -> None:
-        if topic not in self._said:
-            self._said.add(topic)
-            warnings.warn(f"{self.name} {message}", stacklevel=2)
-
     def _can_find(self, definition: Definition) -> bool:
         return True
 
-    def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
+    def _probabilities(self, docs: Sequence[Doc], named: Candidates | None) -> list[Probabilities]:
         raise NotImplementedError
 
-    def _judge(self, docs: Sequence[Doc]) -> list[list[Judgement]]:
-        raise NotImplementedError
+
+def one_of_each(relations: Iterable[Relation]) -> list[Relation]:
+    """The likeliest for each label and pair of places, as a pronoun may have several types."""
+    ranked = sorted(relations, key=lambda relation: relation.score)
+    return list({(each.label, *map(offsets, each.args)): each for each in ranked}.values())
 
 
 def _require_extra(nlp: Language, extra: str) -> None:

@@ -13,7 +13,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from tqdm import tqdm
 
-from .memo import Memo
+from .answers import Memo
 
 # Neither name is a setting, and nor is the server: a pipeline from a stranger could otherwise
 # send the user's text, or any secret in the environment, wherever its config says.

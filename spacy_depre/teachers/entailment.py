@@ -10,10 +10,8 @@ import torch
 from thinc.api import get_torch_default_device
 from tqdm import tqdm
 
-from .deberta import skip_unused_work
-from .int8 import quantize
-from .memo import Memo
-from .statements import Question
+from .answers import Memo, Question
+from .speedups import quantize, skip_unused_work
 
 # A CPU is fastest while a batch's states fit its cache.
 CPU_BATCH_PIECES = 512
@@ -26,6 +24,7 @@ class Entailment:
     """Called with (premise, hypothesis) pairs, it gives each one's probability of entailment.
 
     A pair that is too long for the model gets NaN, as truncation could remove an argument.
+    `memo` has the answers so far, and `asked` counts the questions that reached the model.
     """
 
     def __init__(self, name: str, precision: str = "auto", revision: str | None = None) -> None:
@@ -46,6 +45,7 @@ class Entailment:
             quantize(self.model)
         self.model.to(self.device)
         self.memo: Memo[float] = Memo(REMEMBERED)
+        self.asked = 0
 
     def __call__(self, questions: Sequence[Question]) -> list[float]:
         answers = {question: self.memo.get(question) for question in questions}
@@ -53,6 +53,7 @@ class Entailment:
         for question, probability in self._answer(new):
             answers[question] = probability
             self.memo.put(question, probability)
+            self.asked += 1
         return [math.nan if (found := answers[each]) is None else found for each in questions]
 
     def _answer(self, questions: Sequence[Question]) -> Iterator[tuple[Question, float]]:

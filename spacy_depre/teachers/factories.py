@@ -3,6 +3,7 @@
 spaCy imports this module for every pipeline, so each factory imports its component when called.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from spacy.language import Language
@@ -35,6 +36,8 @@ _RELATIONS = ["doc._.relations"]
         "window": 0,
         "max_distance": 100,
         "max_pairs": 300,
+        "suggester": None,
+        "compete": True,
     },
     default_score_weights=RELATION_WEIGHTS,
 )
@@ -54,9 +57,13 @@ def make_zeroshot(
     max_distance: int,
     max_pairs: int,
     revision: str | None = None,
+    suggester: Callable[..., Any] | None = None,
+    compete: bool = True,
 ) -> Pipe:
+    from .suggester import NearbyPairs
     from .zeroshot import ZeroShotRelations
 
+    nearby = NearbyPairs(name, window=window, max_distance=max_distance, max_pairs=max_pairs)
     return ZeroShotRelations(
         nlp,
         name,
@@ -69,9 +76,8 @@ def make_zeroshot(
         threshold=threshold,
         multi_label=multi_label,
         screen=screen,
-        window=window,
-        max_distance=max_distance,
-        max_pairs=max_pairs,
+        suggester=suggester or nearby,
+        compete=compete,
     )
 
 

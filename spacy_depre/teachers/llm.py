@@ -1,7 +1,7 @@
 """`llm_relex`: relations, and mentions if asked, from a chat model."""
 
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
@@ -14,11 +14,13 @@ from spacy.util import filter_spans
 from ..annotations import Relation, get_mentions
 from ..annotations.storage import offsets
 from ..pipeline.base import batches
-from .base import Judgement, Teacher, check_at_least
+from ..pipeline.probabilities import Candidate, Candidates, Probabilities
+from .arguments import Arguments
+from .base import Teacher, check_at_least, one_of_each
 from .chat import Chat, Items, Prompt
 from .prompts import (
+    Listed,
     Passage,
-    may_link,
     mentions_prompt,
     passages,
     possible_labels,
@@ -28,13 +30,14 @@ from .prompts import (
     trial_prompt,
 )
 from .schema import Schema
+from .statements import context
 
 
 @dataclass
 class Answers:
     """What the model said of one Doc, passage by passage."""
 
-    read: list[tuple[Passage, list[tuple[str, Span, Span]]]] = field(default_factory=list)
+    read: list[tuple[Passage, list[Listed]]] = field(default_factory=list)
     error: ConnectionError | None = None
 
 
@@ -82,7 +85,7 @@ class LLMRelations(Teacher):
         self.chat.check(trial_prompt(self.schema))
 
     def use(self, schema: Schema) -> None:
-        if self.find_mentions and not schema.mentions:
+        if self.find_mentions and not schema.descriptions:
             raise ValueError(
                 f"{self.name} is to find mentions, and its schema describes none. Add them, as in "
                 f'mentions: {{PERSON: "A named person."}}'
@@ -106,50 +109,50 @@ class LLMRelations(Teacher):
         except ConnectionError:
             self.get_error_handler()(self.name, self, [doc], error)
 
-    def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
-        return [self._relations(answers) for answers in self._ask_all(docs)]
-
-    def _judge(self, docs: Sequence[Doc]) -> list[list[Judgement]]:
-        """1 for what a reply lists, and 0 for the other pairs of its passage."""
-        return [list(self._judgements(answers)) for answers in self._ask_all(docs)]
-
-    def _judgements(self, answers: Answers) -> Iterator[Judgement]:
-        definitions = self.schema.relations
-        for passage, listed in answers.read:
-            said = {*listed, *((n, t, h) for n, h, t in listed if definitions[n].symmetric)}
-            for head, tail in permutations(passage.mentions, 2):
-                labels = [n for n, each in definitions.items() if may_link(each, head, tail)]
-                if labels:
-                    yield Judgement(head, tail, {n: float((n, head, tail) in said) for n in labels})
-
-    def _relations(self, answers: Answers) -> list[Relation]:
-        found = {}
-        for _, listed in answers.read:
-            for label, *args in listed:
-                if (definition := self.schema.relations[label]).symmetric:
-                    args.sort(key=offsets)
-                    if not definition.fits(args[0].label_, args[1].label_):
-                        args.reverse()
-                found[label, *map(offsets, args)] = Relation(label, args, source=self.name)
-        return list(found.values())
-
-    def _ask_all(self, docs: Sequence[Doc]) -> list[Answers]:
-        found = self._ask(docs)
-        for answers in found:
+    def _probabilities(self, docs: Sequence[Doc], named: Candidates | None) -> list[Probabilities]:
+        """1 for what a reply lists. The other pairs of its passage are judged, and so have 0."""
+        found = []
+        for number, answers in enumerate(self._ask(docs, named)):
             if answers.error is not None:
                 raise answers.error
+            relations, pairs = self._relations(answers), self._offered(answers)
+            if named is not None:
+                pairs = [
+                    (n, *each.spans) for each in named[number] for n in self._asked_labels(each)
+                ]
+                asked = {(*map(offsets, self._relation(*pair).args), pair[0]) for pair in pairs}
+                relations = [r for r in relations if (*map(offsets, r.args), r.label) in asked]
+            found.append(Probabilities(relations, judged=self._judged(pairs)))
         return found
 
-    def _ask(self, docs: Sequence[Doc]) -> list[Answers]:
+    def _offered(self, answers: Answers) -> list[tuple[str, Span, Span]]:
+        return [
+            (label, head, tail)
+            for passage, _ in answers.read
+            for head, tail in permutations(passage.mentions, 2)
+            for label, definition in self.schema.relations.items()
+            if passage.may_link(definition, head, tail)
+        ]
+
+    def _relations(self, answers: Answers) -> list[Relation]:
+        return one_of_each(
+            self._relation(label, head, tail, details=details)
+            for _, listed in answers.read
+            for label, head, tail, details in listed
+        )
+
+    def _ask(self, docs: Sequence[Doc], named: Candidates | None = None) -> list[Answers]:
         self.chat.server()
         found, left_out = [Answers() for _ in docs], Counter[str]()
-        if self.find_mentions:
+        if self.find_mentions and named is None:
             self._add_mentions(docs, found, left_out)
         asked = [
-            (answers, passage)
-            for doc, mentions, answers in zip(docs, self._mentions(docs), found, strict=True)
-            if answers.error is None
-            for passage in self._passages(doc, mentions)
+            (found[number], passage)
+            for number, each in enumerate(self._arguments(docs, named=named is not None))
+            if found[number].error is None
+            for passage in (
+                self._passages(each) if named is None else self._named_passages(each, named[number])
+            )
             if possible_labels(self.schema, passage)
         ]
         prompts = [relations_prompt(self.schema, passage) for _, passage in asked]
@@ -172,13 +175,22 @@ class LLMRelations(Teacher):
                 opening = passage.span.doc[:8].text
                 answers.error = ConnectionError(f"{self.name}, on the Doc {opening!r}: {reply}")
 
-    def _passages(self, doc: Doc, mentions: list[Span]) -> list[Passage]:
-        types = {span.label_ for span in mentions}
+    def _named_passages(self, arguments: Arguments, named: Iterable[Candidate]) -> list[Passage]:
+        """One for each run of sentences that has candidates, with only their spans."""
+        offered: dict[Span, dict[Span, None]] = defaultdict(dict)
+        for candidate in named:
+            for label in self._asked_labels(candidate):
+                spans = self._typed(label, *candidate.spans)
+                offered[context(arguments, *spans, size=self.max_words)] |= dict.fromkeys(spans)
+        return [Passage(span, sorted(own, key=offsets), arguments) for span, own in offered.items()]
+
+    def _passages(self, arguments: Arguments) -> list[Passage]:
+        types = {span.label_ for span in arguments.spans}
         useful = {one for one in types if any(self._fit(one, other) for other in types)}
-        mentions = [span for span in mentions if span.label_ in useful]
-        found, cut = passages(doc, mentions, self.max_words, self.max_mentions)
+        mentions = [span for span in arguments.spans if span.label_ in useful]
+        found, cut = passages(arguments, mentions, self.max_words, self.max_mentions)
         if cut:
-            self._say(
+            self._notices.say(
                 "budget",
                 f"offers only the first {self.max_mentions} mentions of a sentence. Split such "
                 f"sentences, or raise max_mentions.",
@@ -190,8 +202,12 @@ class LLMRelations(Teacher):
     ) -> None:
         for doc in docs:
             self._check_syntax(doc)
-        types, pairs = self.schema.mentions, zip(docs, found, strict=True)
-        asked = [(answers, each) for doc, answers in pairs for each in self._passages(doc, [])]
+        types, pairs = self.schema.descriptions, zip(docs, found, strict=True)
+        asked = [
+            (answers, passage)
+            for doc, answers in pairs
+            for passage in passages(Arguments(doc, []), [], self.max_words, self.max_mentions)[0]
+        ]
         prompts = [mentions_prompt(types, passage) for _, passage in asked]
         spans: dict[int, list[Span]] = {id(answers): [] for answers in found}
         for answers, passage, reply in self._replies(asked, prompts):

@@ -40,12 +40,15 @@ class Rule(NamedTuple):
     """A `pattern` for a relation `label`. `name` is its place in the schema.
 
     `in_brackets` says whether an argument may stand in brackets that its head is outside of.
+    A rule with a `detail` (its name and a role) leads from the argument in that role, which is its
+    node `head`, to the detail's value, which is its node `tail`.
     """
 
     label: str
     name: str
     pattern: Pattern
     in_brackets: bool
+    detail: tuple[str, str] | None = None
 
 
 class RuleMatcher:

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
-from itertools import islice, product
+from itertools import islice, product, starmap
 from typing import Any
 
 from spacy.language import Language
@@ -12,13 +13,19 @@ from spacy.tokens import Doc, Span, Token
 from ..annotations import Evidence, Relation
 from ..annotations.storage import offsets
 from ..pipeline.interfaces import extracted_kinds
-from .base import Judgement, Teacher, check_at_least
-from .candidates import sentence_mentions
+from ..pipeline.probabilities import Candidate, Candidates, Probabilities
+from .arguments import Arguments
+from .base import Teacher, check_at_least
+from .details import value_at
 from .matching import MAX_COMBINATIONS, Match, Rule, RuleMatcher
 from .paths import APPOSITIONS, CONJUNCTS, SHARING, SUBJECTS, Pattern, compile_example
 from .schema import ROLES, Definition, Schema, unmark
+from .suggester import sentence_mentions
 
 OPENING, CLOSING = ("(", "[", "{", "-LRB-", "-LSB-"), (")", "]", "}", "-RRB-", "-RSB-")
+
+# The words that rules lead to, for a label, a detail's name, a role and the argument in that role.
+Clues = dict[tuple[str, str, str, Span], list[Token]]
 
 
 class RelationRuler(Teacher):
@@ -53,44 +60,51 @@ class RelationRuler(Teacher):
 
     def example_patterns(self) -> dict[str, list[Pattern]]:
         """The DependencyMatcher patterns of each example, under its name. The plainest is first."""
-        found = {}
-        for label, definition in self.schema.relations.items():
-            for number, example in enumerate(definition.examples):
-                name = f"{label}.examples[{number}]"
-                if example not in self._compiled:
-                    self._compiled[example] = self._compile(example, name)
-                found[name] = self._compiled[example]
-        return found
+        return {
+            name: self._patterns(name, example, definition)
+            for _, definition, name, example in self._examples()
+        }
 
-    def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
-        matcher, fit = self.matcher, cache(self._fit)
+    def _probabilities(self, docs: Sequence[Doc], named: Candidates | None) -> list[Probabilities]:
+        """Only matches are judged. A rule that does not match says nothing of a pair."""
         found = []
-        for doc, mentions in zip(docs, self._mentions(docs), strict=True):
-            groups = sentence_mentions(doc, mentions) if len(mentions) > 1 else []
-            sentences = [
-                sentence
-                for sentence, spans in groups
-                for types in [{span.label_ for span in spans}]
-                if len(spans) > 1 and any(fit(*pair) for pair in product(types, repeat=2))
-            ]
-            found.append(self._relations(matcher(sentences), mentions))
+        for number, arguments in enumerate(self._arguments(docs, named=named is not None)):
+            if named is None:
+                relations = self._find(arguments, arguments.spans)
+            else:
+                asked = {
+                    self._relation(label, *each.spans)
+                    for each in named[number]
+                    for label in self._asked_labels(each)
+                }
+                spans = sorted({span for each in asked for span in each.args}, key=offsets)
+                keys = {(each.label, *each.args) for each in asked}
+                relations = [r for r in self._find(arguments, spans) if (r.label, *r.args) in keys]
+            judged = self._judged((each.label, each.head, each.tail) for each in relations)
+            found.append(Probabilities(relations, judged=judged))
         return found
 
-    def _judge(self, docs: Sequence[Doc]) -> list[list[Judgement]]:
-        """Only matches. A rule that does not match says nothing of a pair."""
-        judged = []
-        for relations in self.predict(docs):
-            pairs: dict[tuple[Span, Span], dict[str, float]] = defaultdict(dict)
-            for relation in relations:
-                pairs[relation.head, relation.tail][relation.label] = 1.0
-                if self.schema.relations[relation.label].symmetric:
-                    pairs[relation.tail, relation.head][relation.label] = 1.0
-            judged.append([Judgement(*pair, labels) for pair, labels in pairs.items()])
-        return judged
+    def _find(self, arguments: Arguments, mentions: Sequence[Span]) -> list[Relation]:
+        matcher, fit = self.matcher, cache(self._fit)
+        groups = sentence_mentions(arguments.doc, mentions) if len(mentions) > 1 else []
+        sentences = [
+            sentence
+            for sentence, spans in groups
+            for types in [{span.label_ for span in spans}]
+            if len(spans) > 1 and ("" in types or any(starmap(fit, product(types, repeat=2))))
+        ]
+        clues: Clues = defaultdict(list)
+        relations = self._relations(matcher(sentences), arguments, mentions, clues)
+        return [self._with_details(each, arguments, clues) for each in relations]
 
     def _relations(
-        self, matches: Iterator[tuple[Rule, Match | None]], mentions: Sequence[Span]
+        self,
+        matches: Iterator[tuple[Rule, Match | None]],
+        arguments: Arguments,
+        mentions: Sequence[Span],
+        clues: Clues,
     ) -> list[Relation]:
+        """The relations that the matches give. Those of details' rules are noted in `clues`."""
         covering: dict[int, list[Span]] = defaultdict(list)
         for span in mentions:
             for i in range(span.start, span.end):
@@ -100,7 +114,7 @@ class RelationRuler(Teacher):
         tried: dict[int, int] = defaultdict(int)
         for rule, match in matches:
             if match is None:
-                self._say(
+                self._notices.say(
                     "combinations",
                     f"skips {rule.name} in sentences whose tokens fit its nodes in over "
                     f"{MAX_COMBINATIONS:,} ways. Split such sentences, or narrow the pattern.",
@@ -110,6 +124,11 @@ class RelationRuler(Teacher):
                 continue
             sentence = match["head"].sent
             inside = brackets(sentence)
+            if rule.detail:
+                name, role = rule.detail
+                for span, _ in islice(_arguments(match, "head", covering, inside), self.max_pairs):
+                    clues[rule.label, name, role, span].append(match["tail"])
+                continue
             if not rule.in_brackets and any(_is_aside(match[role], inside) for role in ROLES):
                 continue
             # One more than the budget is enough to tell that it is spent.
@@ -118,60 +137,92 @@ class RelationRuler(Teacher):
             for (head, to_head), (tail, to_tail) in product(*ends):
                 tried[sentence.start] += 1
                 if tried[sentence.start] > self.max_pairs:
-                    self._say(
+                    self._notices.say(
                         "budget",
                         f"keeps only the first {self.max_pairs} matched pairs of a sentence. "
                         f"Split such sentences, or raise max_pairs.",
                     )
                     break
                 path = [*match.values(), *to_head, *to_tail]
-                if relation := self._relation(rule, head, tail, path):
+                if self._asked_labels(Candidate((head, tail), [rule.label])) and (
+                    arguments.may_pair(head, tail)
+                ):
+                    relation = self._matched(rule, head, tail, path)
                     found.setdefault((rule.label, *map(offsets, relation.args)), relation)
+                    for name in match.keys() & self.schema.relations[rule.label].details.keys():
+                        for role, span in zip(ROLES, (head, tail), strict=True):
+                            clues[rule.label, name, role, span].append(match[name])
         return list(found.values())
 
-    def _relation(self, rule: Rule, head: Span, tail: Span, path: list[Token]) -> Relation | None:
-        definition = self.schema.relations[rule.label]
-        orders = [(head, tail)]
-        if definition.symmetric:
-            orders = sorted([(head, tail), (tail, head)], key=lambda pair: pair[0].start)
-        args = next((o for o in orders if definition.fits(o[0].label_, o[1].label_)), None)
-        if args is None or (head.start < tail.end and tail.start < head.end):
-            return None
+    def _matched(self, rule: Rule, head: Span, tail: Span, path: list[Token]) -> Relation:
         places = sorted({token.i for token in path if not token.is_space})
-        return Relation(
-            rule.label,
-            args,
-            evidence=[Evidence(head.doc[i : i + 1], 1.0) for i in places],
-            attrs={"pattern": rule.name},
-            source=self.name,
+        evidence = [Evidence(head.doc[i : i + 1], 1.0) for i in places]
+        return self._relation(
+            rule.label, head, tail, evidence=evidence, attrs={"pattern": rule.name}
         )
 
+    def _with_details(self, relation: Relation, arguments: Arguments, clues: Clues) -> Relation:
+        """A value is reached from the head or the tail. One with no type needs both."""
+        definition, details = self.schema.relations[relation.label], {}
+        orders = (relation.args, relation.args[::-1])[: 1 + definition.symmetric]
+        for (name, detail), args in product(definition.details.items(), orders):
+            one, other = (
+                set(clues.get((relation.label, name, role, span), ()))
+                for role, span in zip(ROLES, args, strict=True)
+            )
+            words = [*sorted(one & other), *sorted(one ^ other if detail.types else ())]
+            for word in words:
+                if value := value_at(arguments, relation, detail, word):
+                    details.setdefault(name, value)
+        return replace(relation, details=details) if details else relation
+
+    def _examples(self) -> Iterator[tuple[str, Definition, str, str]]:
+        """Each example, after its relation's label and definition, and its own name."""
+        for label, definition in self.schema.relations.items():
+            for number, example in enumerate(definition.examples):
+                yield label, definition, f"{label}.examples[{number}]", example
+
     def _rules(self) -> Iterator[Rule]:
-        compiled = self.example_patterns()
         for label, definition in self.schema.relations.items():
             for number, pattern in enumerate(definition.patterns):
                 yield Rule(label, f"{label}.patterns[{number}]", pattern, in_brackets=True)
-            for number, example in enumerate(definition.examples):
-                name = f"{label}.examples[{number}]"
-                in_brackets = any(bracket in unmark(example).text for bracket in OPENING)
-                yield from (Rule(label, name, each, in_brackets) for each in compiled[name])
+        for label, definition, name, example in self._examples():
+            marked = unmark(example, definition.details)
+            in_brackets = any(bracket in marked.text for bracket in OPENING)
+            for detail in (None, *product(marked.details, ROLES)):
+                patterns = self._patterns(name, example, definition, detail)
+                yield from (Rule(label, name, each, in_brackets, detail) for each in patterns)
 
-    def _compile(self, example: str, name: str) -> list[Pattern]:
-        text, *places = unmark(example)
-        doc = self.nlp.make_doc(text)
-        for earlier, pipe in self._before():
-            if not extracted_kinds(self.nlp, earlier):
+    def _patterns(
+        self, name: str, example: str, definition: Definition, detail: tuple[str, str] | None = None
+    ) -> list[Pattern]:
+        """Those from the head to the tail, or else those of a Rule with this `detail`."""
+        key = " ".join([example, *(detail or ())])
+        if key not in self._compiled:
+            marked = unmark(example, definition.details)
+            places = marked.head, marked.tail
+            if detail:
+                places = getattr(marked, detail[1]), marked.details[detail[0]]
+            doc = self._parsed(marked.text)
+            one, other = (doc.char_span(*place, alignment_mode="expand") for place in places)
+            assert one is not None and other is not None
+            try:
+                if one.root == other.root:
+                    raise ValueError("its head and tail are in one word")
+                self._compiled[key] = compile_example(one, other)
+            except ValueError as error:
+                raise ValueError(f"relations.{name} is {example!r}: {error}. Reword it.") from None
+        return self._compiled[key]
+
+    def _parsed(self, text: str) -> Doc:
+        doc, names = self.nlp.make_doc(text), self.nlp.component_names
+        earlier = names[: names.index(self.name)] if self.name in names else names
+        for name, pipe in self.nlp.pipeline:
+            if name in earlier and not extracted_kinds(self.nlp, name):
                 doc = pipe(doc)
         if not doc.has_annotation("DEP"):
             raise ValueError(f"{self.name} cannot parse its examples. Put a parser before it.")
-        head, tail = (doc.char_span(*place, alignment_mode="expand") for place in places)
-        assert head is not None and tail is not None
-        try:
-            if head.root == tail.root:
-                raise ValueError("its head and tail are in one word")
-            return compile_example(head, tail)
-        except ValueError as error:
-            raise ValueError(f"relations.{name} is {example!r}: {error}. Reword it.") from None
+        return doc
 
     def _state(self) -> dict[str, Any]:
         self.check_ready()

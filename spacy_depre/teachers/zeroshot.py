@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import Any
 
@@ -10,18 +10,23 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ..annotations import Relation
-from ..pipeline.thresholds import OTHERS, Threshold, check_threshold, label_thresholds
-from .base import Judgement, Teacher, check_at_least
-from .candidates import Suggester
+from ..annotations.storage import offsets
+from ..pipeline.probabilities import Candidate, Candidates, Probabilities
+from ..pipeline.thresholds import Threshold, check_threshold, label_thresholds
+from .answers import Model
+from .arguments import Arguments
+from .base import Teacher, one_of_each
+from .details import detail_values
+from .rivals import Verdict, compete, has_rival_roles, outdone
 from .schema import Definition, Schema
-from .statements import Claim, Model, claims, entailed
+from .statements import Claim, detail_question, entailed
+from .suggester import Suggester
 
 PRECISIONS = ("auto", "float32", "bfloat16", "int8")
 DEFAULT_THRESHOLD = 0.5
-# A symmetric claim under this is not asked the other way round, which could only lower it.
+DETAIL_THRESHOLD = 0.5
+# Under this, a claim is not weighed against others, which could only lower it.
 UNLIKELY = 0.05
-
-Pairs = dict[tuple[Span, Span], dict[str, float]]
 
 
 class ZeroShotRelations(Teacher):
@@ -40,9 +45,8 @@ class ZeroShotRelations(Teacher):
         threshold: Threshold,
         multi_label: bool,
         screen: float,
-        window: int,
-        max_distance: int,
-        max_pairs: int,
+        suggester: Suggester,
+        compete: bool,
         **settings: Any,
     ) -> None:
         super().__init__(nlp, name, **settings)
@@ -50,13 +54,11 @@ class ZeroShotRelations(Teacher):
             raise ValueError(f"{name}: precision is {precision!r}. Give one of {PRECISIONS}.")
         if not 0 <= screen <= 1:
             raise ValueError(f"{name}: screen is {screen}. Give a probability from 0 to 1.")
-        check_at_least(name, 0, window=window, max_distance=max_distance)
-        check_at_least(name, 1, max_pairs=max_pairs)
         self.model_name, self.revision, self.precision = model, revision, precision
         self._commit: str | None = None
         self.threshold = check_threshold(threshold, name)
         self.multi_label, self.screen = multi_label, screen
-        self.window, self.max_distance, self.max_pairs = window, max_distance, max_pairs
+        self.suggester, self.compete = suggester, compete
 
     def use(self, schema: Schema) -> None:
         if not any(map(self._can_find, schema.relations.values())):
@@ -98,95 +100,143 @@ class ZeroShotRelations(Teacher):
         """A spawned process loads the model for itself."""
         return {key: value for key, value in vars(self).items() if key != "entailment"}
 
-    def predict(self, docs: Sequence[Doc]) -> list[list[Relation]]:
-        thresholds = self._thresholds()
+    def _probabilities(self, docs: Sequence[Doc], named: Candidates | None) -> list[Probabilities]:
+        every = self._arguments(docs, named=named is not None)
+        if named is None:
+            wanted = [list(self._suggested(each, each.spans)) for each in every]
+            verdicts = self._verdicts([claim for own in wanted for claim in own], self.screen)
+        else:
+            wanted = [list(self._named(*each)) for each in zip(every, named, strict=True)]
+            verdicts = self._verdicts([claim for own in wanted for claim in own], 0.0)
+            verdicts = self._verdicts(self._rivals(verdicts), self.screen) | verdicts
+        self._add_details(verdicts)
+        scores = compete(
+            verdicts, self.definitions, roles=self.compete, labels=not self.multi_label
+        )
+        found = []
+        for number, own in enumerate(wanted):
+            judged = [claim for claim in own if claim in scores]
+            relations = [self._found(claim, scores[claim], verdicts[claim]) for claim in judged]
+            pairs = self._judged((claim.label, claim.head, claim.tail) for claim in judged)
+            if named is not None:
+                unread = {(claim.head, claim.tail) for claim in own if claim not in scores}
+                pairs = [
+                    Candidate(spans, list(self.definitions if labels is None else labels))
+                    for spans, labels in named[number]
+                    if tuple(spans) not in unread
+                ]
+            found.append(
+                Probabilities(one_of_each(relations), judged=pairs, midpoints=self._thresholds())
+            )
+        return found
+
+    def _found(self, claim: Claim, score: float, verdict: Verdict) -> Relation:
+        parts = {"details": verdict.details, "detail_scores": verdict.detail_scores}
+        return self._relation(claim.label, claim.head, claim.tail, score, **parts)
+
+    def _suggested(self, arguments: Arguments, spans: Sequence[Span]) -> Iterator[Claim]:
+        """One for each label and order that fits a pair, but one in all for a symmetric label."""
+        definitions, fit = self.definitions, cache(self._fit)
+
+        def fits(first: Span, last: Span) -> bool:
+            return fit(first.label_, last.label_) and arguments.may_pair(first, last)
+
+        for pair in self.suggester(arguments.doc, spans, fits):
+            first, last = sorted(pair, key=offsets)
+            for label, definition in definitions.items() if fits(first, last) else ():
+                for head, tail in ((first, last), (last, first)):
+                    if definition.fits(head.label_, tail.label_):
+                        claim = Claim(label, head, tail, arguments)
+                        if claim.words["head"].casefold() != claim.words["tail"].casefold():
+                            yield claim
+                        if definition.symmetric:
+                            break
+
+    def _named(self, arguments: Arguments, candidates: Iterable[Candidate]) -> Iterator[Claim]:
+        for candidate in candidates:
+            for label in self._asked_labels(candidate):
+                if arguments.may_pair(*candidate.spans):
+                    head, tail = self._relation(label, *candidate.spans).args
+                    yield Claim(label, head, tail, arguments)
+
+    def _rivals(self, verdicts: dict[Claim, Verdict]) -> list[Claim]:
+        """The claims that could beat a likely one, so that it scores as it would among all."""
+        likely: dict[tuple[Arguments, Span], list[Claim]] = defaultdict(list)
+        for claim, verdict in verdicts.items():
+            if verdict.score >= self._unlikely():
+                likely[claim.arguments, claim.context].append(claim)
+        definitions, rivals = self.definitions, []
+        for (arguments, context), claims in likely.items():
+            rivals += (each.turned() for each in claims if not definitions[each.label].symmetric)
+            contested = {
+                each.label
+                for each in claims
+                if self.compete and has_rival_roles(definitions[each.label])
+            }
+            others = self._suggested(arguments, arguments.within(context))
+            pairs = {frozenset((each.head, each.tail)) for each in claims if not self.multi_label}
+            rivals += (c for c in others if c.label in contested or {c.head, c.tail} in pairs)
         return [
-            [
-                Relation(label, (head, tail), probability, source=self.name)
-                for head, tail, probabilities in judgements
-                for label, probability in probabilities.items()
-                if probability >= thresholds[label] and self._is_written(label, head, tail)
-            ]
-            for judgements in self._judge(docs)
+            claim
+            for claim in dict.fromkeys(rivals)
+            if claim not in verdicts
+            and self._asked_labels(Candidate((claim.head, claim.tail), [claim.label]))
         ]
 
-    def _is_written(self, label: str, head: Span, tail: Span) -> bool:
-        """A symmetric relation is given once, in text order if its types fit that."""
-        definition = self.schema.relations[label]
-        if not definition.fits(head.label_, tail.label_):
-            return False
-        both_fit = definition.symmetric and definition.fits(tail.label_, head.label_)
-        return head.start < tail.start or not both_fit
+    def _verdicts(self, claims: Sequence[Claim], screen: float) -> dict[Claim, Verdict]:
+        """Phrases are asked about last, and only where no name has taken their role."""
+        verdicts = self._ask([claim for claim in claims if not claim.has_phrase], screen)
+        phrases = [claim for claim in claims if claim.has_phrase]
+        if self.compete and screen:
+            verdicts |= {claim: Verdict(0.0) for claim in outdone(phrases, verdicts)}
+        return verdicts | self._ask([claim for claim in phrases if claim not in verdicts], screen)
 
-    def _judge(self, docs: Sequence[Doc]) -> list[list[Judgement]]:
-        definitions, lowest = self.definitions, min(self._thresholds().values())
-        owners, stated = self._claims(docs)
-        if not stated:
-            return [[] for _ in docs]
-        scores = entailed(stated, definitions, self.entailment, min(self.screen, lowest))
+    def _ask(self, claims: Sequence[Claim], screen: float) -> dict[Claim, Verdict]:
+        if not claims:
+            return {}
+        definitions, unlikely = self.definitions, self._unlikely()
+        scores = entailed(claims, definitions, self.entailment, min(screen, unlikely))
         doubted = [
             number
-            for number, claim in enumerate(stated)
-            if definitions[claim.label].symmetric and scores[number] >= min(UNLIKELY, lowest)
+            for number, claim in enumerate(claims)
+            if definitions[claim.label].symmetric and scores[number] >= unlikely
         ]
-        turned = entailed([stated[n].turned() for n in doubted], definitions, self.entailment, 0)
+        turned = entailed([claims[n].turned() for n in doubted], definitions, self.entailment, 0)
         for number, score in zip(doubted, turned, strict=True):
             scores[number] = min(scores[number], score)
-
-        found: list[Pairs] = [defaultdict(dict) for _ in docs]
-        for owner, (label, head, tail, _), score in zip(owners, stated, scores, strict=True):
+        verdicts = {}
+        for claim, score in zip(claims, scores, strict=True):
             if math.isnan(score):
-                self._say(
+                self._notices.say(
                     "length",
                     f"does not judge pairs whose text is too long for its model, such as the one "
-                    f"at {head.text[:40]!r}. Split the text, or lower max_distance.",
+                    f"at {claim.head.text[:40]!r}. Split the text, or lower max_distance.",
                 )
-                continue
-            found[owner][head, tail][label] = score
-            if definitions[label].symmetric:
-                found[owner][tail, head][label] = score
-        return [self._compete(pairs) for pairs in found]
+            else:
+                verdicts[claim] = Verdict(score)
+        return verdicts
 
-    def _claims(self, docs: Sequence[Doc]) -> tuple[list[int], list[Claim]]:
-        """The claims about all the Docs, each with its Doc's number."""
-        suggest = Suggester(
-            cache(self._fit),
-            window=self.window,
-            max_distance=self.max_distance,
-            max_pairs=self.max_pairs,
-        )
-        definitions, owners, stated = self.definitions, list[int](), list[Claim]()
-        for number, mentions in enumerate(self._mentions(docs)):
-            candidates, cut = suggest(docs[number], mentions)
-            if cut:
-                self._say(
-                    "budget",
-                    f"judges only the {self.max_pairs} closest pairs of a sentence that has more. "
-                    f"Split such sentences, or raise max_pairs.",
-                )
-            stated += (claim for each in candidates for claim in claims(each, definitions))
-            owners += [number] * (len(stated) - len(owners))
-        return owners, stated
-
-    def _compete(self, pairs: Pairs) -> list[Judgement]:
-        """Of two claims that exclude each other, the weaker keeps what the stronger leaves of 1.
-
-        The two directions of a label exclude each other, and without `multi_label` so do labels.
-        """
-        symmetric, judgements = self.symmetric, []
-        for (head, tail), own in pairs.items():
-            back = {n: p for n, p in pairs.get((tail, head), {}).items() if n not in symmetric}
-            kept = {}
-            for label, score in own.items():
-                rivals = [back.get(label, 0.0)]
-                if not self.multi_label:
-                    rivals += [*own.values(), *back.values()]
-                kept[label] = min(score, 1 - max(rivals)) if max(rivals) > score else score
-            judgements.append(Judgement(head, tail, kept))
-        return judgements
+    def _add_details(self, verdicts: dict[Claim, Verdict]) -> None:
+        """Give each claim that reaches its threshold the likeliest value of each detail, if any."""
+        definitions, thresholds = self.definitions, self._thresholds()
+        tried = [
+            (claim, name, value, detail_question(claim, statement, name, value))
+            for claim, verdict in verdicts.items()
+            if verdict.score >= thresholds[claim.label]
+            for name, detail in definitions[claim.label].details.items()
+            for statement in detail.statements
+            for value in detail_values(claim.arguments, claim.head, claim.tail, detail)
+        ]
+        answers = self.entailment([question for *_, question in tried]) if tried else []
+        for (claim, name, value, _), score in zip(tried, answers, strict=True):
+            verdict = verdicts[claim]
+            if score > verdict.detail_scores.get(name, DETAIL_THRESHOLD):
+                verdict.details[name], verdict.detail_scores[name] = value, score
 
     def _thresholds(self) -> dict[str, float]:
-        named = self.threshold if isinstance(self.threshold, dict) else {OTHERS: self.threshold}
         labels = list(self.definitions)
-        values = label_thresholds({OTHERS: DEFAULT_THRESHOLD} | named, labels, self.name)
+        values = label_thresholds(self.threshold, labels, self.name, DEFAULT_THRESHOLD)
         return dict(zip(labels, values.tolist(), strict=True))
+
+    def _unlikely(self) -> float:
+        return min(UNLIKELY, *self._thresholds().values())

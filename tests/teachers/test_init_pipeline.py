@@ -93,7 +93,8 @@ def test_only_a_pipeline_is_replaced_and_only_on_request(depre, tiny):
     assert "zeroshot_relex" in spacy.load("out").pipe_names
     chat = ["--component", "llm_relex", "--model", "small", "--mentions", "llm"]
     depre("init-pipeline", "out", *options, "--overwrite", *chat)
-    assert spacy.load("out").pipe_names[-3:] == ["llm_relex", "alias_resolver", "fact_qualifier"]
+    last = ["llm_relex", "alias_resolver", "anaphora_resolver", "fact_qualifier"]
+    assert spacy.load("out").pipe_names[-4:] == last
 
 
 GIVEN = ("--parser", "blank:en", "--mentions", "given")

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc, Span
 
 from spacy_depre import get_relations
+from spacy_depre.teachers.arguments import Arguments
 from spacy_depre.teachers.prompts import passages
 
 SCHEMA = {
@@ -270,7 +271,7 @@ def test_a_table_cannot_flood_it(teacher, make, server):
 def test_passages_hold_every_word_and_mention_once(tokens, size):
     doc = Doc(VOCAB, ["w"] * len(tokens), sent_starts=[True, *(new for new, _ in tokens[1:])])
     mentions = [Span(doc, i, i + 1) for i, (_, is_mention) in enumerate(tokens) if is_mention]
-    found, _ = passages(doc, mentions, size, len(doc))
-    assert [token for span, _ in found for token in span] == list(doc)
-    assert [mention for _, own in found for mention in own] == mentions
-    assert all(len(span) <= size and all(m[0] in span for m in own) for span, own in found)
+    found, _ = passages(Arguments(doc, mentions), mentions, size, len(doc))
+    assert [token for span, *_ in found for token in span] == list(doc)
+    assert [mention for _, own, _ in found for mention in own] == mentions
+    assert all(len(span) <= size and all(m[0] in span for m in own) for span, own, _ in found)

@@ -24,6 +24,7 @@ def read(tmp_path, content, name="schema.yml"):
     "content",
     [
         "\ufeff" + CLEAN,
+        CLEAN.encode("utf-16"),
         CLEAN.replace("\n", "\r\n\r\n"),
         CLEAN.replace("[PERSON]", "PERSON").replace("[ORG, GPE]", "ORG, GPE"),
         CLEAN.replace("head:", "Head:").replace("relations", "Relations"),
@@ -59,15 +60,18 @@ ALIASES = "a0: &a0 [1, 1]\n" + "".join(
         (CLEAN + "    patterns: [[{RIGHT_ID: head}, {RIGHT_ID: tail}]]", "Matcher refuses it"),
         (CLEAN + "    symmetric: perhaps", "WORKS_FOR.symmetric is 'perhaps'"),
         (CLEAN + CLEAN.partition("\n")[2], "(?s)duplicate key.*WORKS_FOR"),
-        (CLEAN + "version: 2", "upgrade spacy_depre"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (CLEAN + "version: 3", "upgrade spacy_depre"),
+        (CLEAN + "    details: {score: {}}", "cannot be called 'score'"),
+        (CLEAN + "    details: {pay: {type: X}}", "details.pay has the unknown key 'type'"),
+        (CLEAN + "    details: {pay: {statements: '{head} {tail}'}}", r"lacks \{pay\}"),
+        (CLEAN + "mentions: {ORG: {names: firms.txt}}", "ORG.names names the file .*firms.txt"),
         ("relations:\n  A: text", "relations.A is 'text'"),
         ("relations: {}", "relations is"),
         ("", "is empty. Give it the key `relations`"),
         ("relations: &a [*a]", "nested over"),
         (ALIASES, "over 200,000 values"),
     ],
-    ids=range(17),
+    ids=range(20),
 )
 def test_an_error_names_the_file_and_the_place(tmp_path, content, message):
     with pytest.raises(ValueError, match=message) as error:
@@ -82,7 +86,7 @@ def test_the_general_schema_has_stock_types_and_serves_every_component(parser):
 
 
 def test_a_name_is_filled_in_as_text():
-    assert fill("{Head} likes { tail }.", "{tail}", r"\1") == r"{tail} likes \1."
+    assert fill("{Head} likes { tail }.", {"head": "{tail}", "tail": r"\1"}) == r"{tail} likes \1."
 
 
 words = st.text("abé.{}\\", min_size=1, max_size=5)
@@ -91,5 +95,5 @@ words = st.text("abé.{}\\", min_size=1, max_size=5)
 @given(words, words, words, st.booleans())
 def test_marks_give_the_places_of_their_names(head, tail, other, turned):
     marks = [f"[head {head}]", f"[TAIL  {tail} ]"][:: -1 if turned else 1]
-    text, *places = unmark(f"{other} {marks[0]}, [1] {marks[1]}{other}")
+    text, *places, _ = unmark(f"{other} {marks[0]}, [1] {marks[1]}{other}")
     assert [text[slice(*place)] for place in places] == [head, tail]

@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc, Span
 
 from spacy_depre import Relation, get_relations, set_relations
-from spacy_depre.teachers.candidates import Candidate, Suggester
+from spacy_depre.teachers.arguments import Arguments, plain
 from spacy_depre.teachers.entailment import Entailment
-from spacy_depre.teachers.statements import premise
+from spacy_depre.teachers.statements import context
+from spacy_depre.teachers.suggester import NearbyPairs
 
 SCHEMA = {
     "relations": {
@@ -100,7 +101,7 @@ def test_thresholds_by_label(teacher, make):
 def test_a_window_reaches_the_next_sentence(teacher, make):
     pipe, text = teacher({"A at B": 0.9, "A at C": 0.9}), "A/P came . B/O paid . C/O too ."
     assert not found(pipe(make(text)))
-    pipe.window = 1
+    pipe.suggester.window = 1
     assert found(pipe(make(text))) == [("A", "WORKS", "B", 0.9)]
     assert ("A came . B paid .", "A at B") in pipe.entailment.asked
 
@@ -140,8 +141,9 @@ def test_an_empty_result_has_its_reason_once(teacher, make, text, reason):
 def test_a_premise_is_cut_around_its_pair(words, data):
     first, last = sorted(data.draw(st.sets(st.integers(0, len(words) - 1), min_size=2, max_size=2)))
     words[first], words[last] = "A", "B"
-    doc, size = Doc(VOCAB, words), data.draw(st.integers(2, 20))
-    text = premise(Candidate(doc[first : first + 1], doc[last : last + 1], doc[:]), size)
+    doc = Doc(VOCAB, words, sent_starts=[True] + [False] * (len(words) - 1))
+    size, pair = data.draw(st.integers(2, 20)), (doc[first : first + 1], doc[last : last + 1])
+    text = plain(context(Arguments(doc, pair), *pair, size=size))
     whole, between = doc.text.split(), doc[first : last + 1].text.split()
     assert " ".join(between) in text and text in " ".join(whole)
     assert len(text.split()) == max(min(size, len(whole)), len(between))
@@ -151,9 +153,9 @@ def test_a_premise_is_cut_around_its_pair(words, data):
 def test_the_candidates_are_all_near_pairs_without_overlap(places, distance):
     doc = Doc(VOCAB, ["w"] * 20, sent_starts=[True] + [False] * 19)
     spans = [Span(doc, start, start + size) for start, size in sorted(places)]
-    suggest = Suggester(lambda *_: True, window=0, max_distance=distance, max_pairs=99)
+    suggest = NearbyPairs("teacher", window=0, max_distance=distance, max_pairs=99)
     wanted = {(a, b) for a, b in combinations(spans, 2) if 0 <= b.start - a.end <= distance}
-    assert {each[:2] for each in suggest(doc, spans)[0]} == wanted
+    assert set(suggest(doc, spans, lambda *_: True)) == wanted
 
 
 QUESTIONS = [("Ida left " * n, f"Ida is {n}.") for n in (1, 9, 2, 50)]

@@ -1,4 +1,6 @@
-"""Linear layers that multiply 8-bit integers, which CPUs with VNNI do fastest."""
+"""What makes an entailment model faster: 8-bit linear layers, and two savings in DeBERTa."""
+
+from typing import Any
 
 import torch
 from scipy.linalg import hadamard
@@ -9,8 +11,9 @@ BLOCK = 32
 
 
 class Int8Linear(nn.Module):
-    """Each token and each row of weights has its own scale, so no text affects another.
+    """Multiplies 8-bit integers, which CPUs with VNNI do fastest.
 
+    Each token and each row of weights has its own scale, so no text affects another.
     A layer that narrows follows an activation, whose few large values would take up the integers'
     whole range. There, inputs and weights are both rotated in blocks, which spreads those values
     and leaves the product as it was (as in QuaRot, arXiv:2404.00456).
@@ -45,3 +48,29 @@ def quantize(module: nn.Module, inside: bool = False) -> None:
             setattr(module, name, Int8Linear(child))
         else:
             quantize(child, inside or isinstance(child, nn.ModuleList))
+
+
+def skip_unused_work(model: Any) -> None:
+    """Change a `DebertaV2ForSequenceClassification` in place, but not its answers."""
+    if model.config.model_type != "deberta-v2":
+        return
+    encoder = model.base_model.encoder
+    encoder.layer[-1].attention.output.register_forward_pre_hook(_first_token)
+    if encoder.relative_attention:
+        for layer in encoder.layer:
+            layer.attention.self.register_forward_pre_hook(_near_positions, with_kwargs=True)
+
+
+def _first_token(_: nn.Module, states: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    """The classifier reads only the first token of the last layer."""
+    return tuple(each[:, :1] for each in states)
+
+
+def _near_positions(
+    attention: Any, args: tuple[Tensor, ...], kwargs: dict[str, Any]
+) -> tuple[tuple[Tensor, ...], dict[str, Any]]:
+    """Attention scores all 512 relative positions, of which a short text has only a few."""
+    positions = kwargs["rel_embeddings"]
+    middle = len(positions) // 2
+    attention.pos_ebd_size = reach = min(args[0].shape[1], middle)
+    return args, kwargs | {"rel_embeddings": positions[middle - reach : middle + reach]}

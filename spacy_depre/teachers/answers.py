@@ -1,11 +1,14 @@
-"""Recent answers of a slow model, so that it is not asked the same thing twice."""
+"""Questions to a slow model, and its recent answers, so that nothing is asked twice."""
 
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from hashlib import blake2b
 from typing import Generic, TypeVar
 
 Answer = TypeVar("Answer")
+# A premise and a hypothesis. A Model gives the probability that the first entails the second.
+Question = tuple[str, str]
+Model = Callable[[Sequence[Question]], list[float]]
 
 
 class Memo(Generic[Answer]):

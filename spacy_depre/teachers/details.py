@@ -1,0 +1,129 @@
+"""The spans that could be a relation's details, such as its price or a job title."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from spacy.tokens import Span, Token
+
+from ..annotations import Relation
+from ..graph.phrases import PHRASE
+from .arguments import Arguments
+from .schema import Detail
+
+# The most spans that are tried for one detail of one relation. The nearest go first.
+MAX_VALUES = 8
+
+# The labels of spaCy's English parsers, and of Universal Dependencies.
+_MODIFIERS = ("compound", "amod", "nmod", "flat", "advmod", "npadvmod")
+_PREDICATES = ("attr", "oprd", "xcomp")
+_NOUNS = ("NOUN", "PROPN")
+# These tell when a post is held, which is the fact's status and no part of the title.
+_TIMES = frozenset("former ex then new current outgoing incoming late next onetime".split())  # noqa: SIM905
+
+
+def detail_values(arguments: Arguments, head: Span, tail: Span, detail: Detail) -> list[Span]:
+    """Mentions of its types in the pair's sentences or the next, or phrases tied to the pair."""
+    start, end = min(head.start, tail.start), max(head.end, tail.end)
+    passage = arguments.sentences(start, end, more=1)
+    values = [
+        span
+        for span in arguments.within(passage)
+        if span.label_ in detail.types and span.label_ != PHRASE
+        if arguments.may_pair(span, head) and arguments.may_pair(span, tail)
+    ]
+    if not detail.types or PHRASE in detail.types:
+        values += tied_phrases(arguments, head, tail)
+    values.sort(key=lambda span: max(start - span.end, span.start - end, 0))
+    return values[:MAX_VALUES]
+
+
+def value_at(arguments: Arguments, relation: Relation, detail: Detail, word: Token) -> Span | None:
+    """The value that has this word, if there is one of the detail's types."""
+    for span in arguments.within(arguments.sentences(word.i, word.i + 1)):
+        if span.label_ in detail.types and span.start <= word.i < span.end:
+            return span if all(arguments.may_pair(span, each) for each in relation.args) else None
+    return phrase_at(arguments, word) if not detail.types or PHRASE in detail.types else None
+
+
+def tied_phrases(arguments: Arguments, head: Span, tail: Span) -> list[Span]:
+    """The noun phrases on the path between two mentions, or that describe one of them."""
+    if not (head.doc.has_annotation("DEP") and head.doc.has_annotation("POS")):
+        raise ValueError(
+            f"A detail with no `types` needs a parse and parts of speech, and the Doc "
+            f"{head.doc[:8].text!r} lacks them. Put a tagger and a parser before the extractor."
+        )
+    nouns = (noun for word in _path(head.root, tail.root) for noun in _nouns_at(word))
+    beside = (_word_before(span) for span in (head, tail))
+    found = (phrase_at(arguments, noun) for noun in (*nouns, *beside) if noun is not None)
+    phrases = list(dict.fromkeys(filter(None, found)))
+    return [
+        one
+        for one in phrases
+        if not any(one != other and other.start <= one.start < other.end for other in phrases)
+    ]
+
+
+def phrase_at(arguments: Arguments, noun: Token) -> Span | None:
+    """A noun with its modifiers and conjuncts, as in "chairman and chief executive", less names."""
+    doc, sentence = noun.doc, arguments.sentences(noun.i, noun.i + 1)
+    names = filter(arguments.is_name, arguments.within(sentence))
+    taken = {i for span in names for i in range(span.start, span.end)}
+
+    def is_free(token: Token) -> bool:
+        return token.i not in taken and token.pos_ in _NOUNS
+
+    def first_word(noun: Token) -> int:
+        start = noun.i
+        for word in reversed(list(doc[sentence.start : noun.i])):
+            is_modifier = word.dep_ in _MODIFIERS and word.head.i >= start or word.text == "-"
+            if word.i in taken or word.lower_ in _TIMES or not (is_modifier or word.is_space):
+                break
+            start = word.i
+        return next(
+            word.i for word in doc[start : noun.i + 1] if word.text.strip("- \n") or word == noun
+        )
+
+    if not is_free(noun):
+        return None
+    start, last = first_word(noun), noun
+    for other in sorted(filter(is_free, noun.conjuncts), key=lambda other: abs(other.i - noun.i)):
+        if other.i > last.i and _only_joins(doc[last.i + 1 : first_word(other)]):
+            last = other
+        elif other.i < start and _only_joins(doc[other.i + 1 : start]):
+            start = first_word(other)
+    # "Head of research" is one title, and "head of the firm" is not.
+    for link in (word for word in last.rights if word.lower_ in ("of", "for")):
+        field = next(filter(is_free, link.rights), None)
+        if field and not doc[last.i + 1 : first_word(field)].text.replace(link.text, "").strip():
+            last = field if field.pos_ == "NOUN" or noun.is_title else last
+    return Span(doc, start, last.i + 1, PHRASE)
+
+
+def _only_joins(between: Span) -> bool:
+    return all(word.pos_ == "CCONJ" or word.text == "," or word.is_space for word in between)
+
+
+def _path(one: Token, other: Token) -> list[Token]:
+    """Without a common ancestor, it has the two words alone."""
+    up, down = ([word, *word.ancestors] for word in (one, other))
+    top = next((word for word in up if word in down), None)
+    return [one, other] if top is None else [*up[: up.index(top) + 1], *down[: down.index(top)]]
+
+
+def _nouns_at(word: Token) -> Iterator[Token]:
+    """The word, and the nouns in "A, a director", "is a director" and "works as a director"."""
+    yield word
+    if word.dep_ == "appos":
+        yield word.head
+    for child in islice(word.children, 4 * MAX_VALUES):
+        if child.dep_ in ("appos", *_PREDICATES):
+            yield child
+        elif child.lower_ == "as":
+            yield from child.rights
+
+
+def _word_before(span: Span) -> Token | None:
+    """As in "Orvane director Ida Brenn"."""
+    before = (span.doc[i] for i in range(span.start - 1, -1, -1))
+    word = next((each for each in before if not each.is_space), None)
+    return word if word is not None and word.dep_ in _MODIFIERS else None
