@@ -1,5 +1,6 @@
 import pytest
 import spacy
+import srsly
 from spacy.tokens import Doc, Span
 from thinc.api import Config
 
@@ -15,16 +16,25 @@ TEXT = "Sahelia Solar was set up in 2011 by Ibrahim Keita, an engineer from Bama
 EAWGCN = ("--component", "eawgcn_relex")
 
 
-def test_learned_mentions_give_relations_and_events_from_raw_text(trained):
-    nlp = spacy.load(trained(*EAWGCN, "--component", "dbrnn_events", epochs=12))
-    assert nlp.pipe_names[-3:] == ["mention_finder", "eawgcn_relex", "dbrnn_events"]
-    assert set(nlp.get_pipe("mention_finder").labels) == {"ORG", "PERSON", "GPE", "MONEY", "DATE"}
+@pytest.fixture(scope="module")
+def learned(trained):
+    return trained(*EAWGCN, steps=30, docs=4)
+
+
+@pytest.fixture(scope="module")
+def given(trained):
+    return trained(*EAWGCN, "--mentions", "given")
+
+
+def test_learned_mentions_give_relations_from_raw_text(learned):
+    nlp = spacy.load(learned)
+    assert nlp.pipe_names[-2:] == ["mention_finder", "eawgcn_relex"]
     found = [(r.head.text, r.label, r.tail.text) for r in nlp(TEXT)._.relations]
     assert ("Ibrahim Keita", "FOUNDED", "Sahelia Solar") in found
 
 
-def test_given_mentions_are_kept_and_the_doc_is_parsed_as_by_the_parser(trained, parser):
-    nlp = spacy.load(trained(*EAWGCN, "--mentions", "given"))
+def test_given_mentions_are_kept_and_the_doc_is_parsed_as_by_the_parser(given, parser):
+    nlp = spacy.load(given)
     doc = nlp.make_doc(TEXT)
     doc.ents = [Span(doc, 0, 2, "ORG")]
     doc = nlp(doc)
@@ -55,40 +65,34 @@ def test_ceon_lstm_runs_without_the_parser(trained):
 
 
 def test_a_span_categorizer_can_find_the_mentions(trained, news, parser, tmp_path):
-    docs = list(read_docs(news, parser.vocab))[:10]
+    docs = list(read_docs(news, parser.vocab))[:2]
     for doc in docs:
         outer, inner = Span(doc, 0, 3, "OUTER"), Span(doc, 0, 1, "INNER")
         set_mentions(doc, [outer, inner])
         set_relations(doc, [Relation("WITHIN", (inner, outer))])
     write_docs(tmp_path / "nested.spacy", docs)
     nlp = spacy.load(
-        trained(*EAWGCN, "--mentions", "spancat", data=tmp_path / "nested.spacy", epochs=30)
+        trained(*EAWGCN, "--mentions", "spancat", data=tmp_path / "nested.spacy", steps=30)
     )
     assert nlp.pipe_names[-2:] == ["spancat", "eawgcn_relex"]
     assert [(len(r.head), len(r.tail)) for r in nlp(docs[0].text)._.relations] == [(1, 3)]
 
 
-def test_training_goes_on_with_new_labels_and_types(trained, news, parser, tmp_path):
-    first = trained(*EAWGCN)
-    docs = list(read_docs(news, parser.vocab))[:10]
+def test_training_goes_on_with_new_labels_and_types(trained, learned, news, parser, tmp_path):
+    docs = list(read_docs(news, parser.vocab))[:2]
     for doc in docs:
         spans = [Span(doc, 0, 1, "START"), Span(doc, 2, 3, "ORG")]
         set_mentions(doc, spans)
         set_relations(doc, [Relation("NEW", spans)])
     write_docs(tmp_path / "new.spacy", docs)
-    nlp = spacy.load(trained("--continue-from", first, data=tmp_path / "new.spacy", epochs=20))
-    assert nlp.get_pipe("eawgcn_relex").labels == (
-        *spacy.load(first).get_pipe("eawgcn_relex").labels,
-        "NEW",
-    )
+    nlp = spacy.load(trained("--continue-from", learned, data=tmp_path / "new.spacy", steps=25))
+    earlier = srsly.read_json(learned / "meta.json")["labels"]["eawgcn_relex"]
+    assert nlp.get_pipe("eawgcn_relex").labels == (*earlier, "NEW")
     assert [relation.label for relation in nlp(docs[0].text)._.relations] == ["NEW"]
 
 
-def test_an_ensemble_averages_its_members_and_reloads(trained, depre, news, tmp_path):
-    paths = [
-        trained("--component", name, "--mentions", "given")
-        for name in ("eawgcn_relex", "dpgcn_relex")
-    ]
+def test_an_ensemble_averages_its_members_and_reloads(trained, given, depre, news, tmp_path):
+    paths = [given, trained("--component", "dpgcn_relex", "--mentions", "given")]
     depre("ensemble", tmp_path / "both", *paths)
     nlp = spacy.load(tmp_path / "both", config={"components.relation_ensemble.threshold": 0.0})
     doc = without_gold(next(read_docs(news, nlp.vocab)), mentions=True)

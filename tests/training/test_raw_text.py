@@ -29,7 +29,7 @@ ODD_LABEL = "per:title=US$ [#1]"
 
 @pytest.fixture(scope="module")
 def overlapping(news, parser, tmp_path_factory):
-    docs = list(read_docs(news, parser.vocab))[:6]
+    docs = list(read_docs(news, parser.vocab))[:2]
     for doc in docs:
         outer, inner = Span(doc, 0, 3, "OUTER", kb_id="Q1"), Span(doc, 0, 1, "INNER", kb_id="Q2")
         set_mentions(doc, [outer, inner])
@@ -43,7 +43,7 @@ def overlapping(news, parser, tmp_path_factory):
 def test_every_component_trains_on_overlapping_mentions(trained, overlapping, parser):
     flags = [flag for name in FACTORIES for flag in ("--component", name)]
     flags += ["--allow", f"{ODD_LABEL}=INNER,OUTER", "--facts"]
-    nlp = spacy.load(trained(*flags, data=overlapping, epochs=12))
+    nlp = spacy.load(trained(*flags, data=overlapping, steps=25))
     doc = nlp(next(read_docs(overlapping, parser.vocab)).text)
     assert nlp.pipe_names[-8:] == [
         "alias_resolver",

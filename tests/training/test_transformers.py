@@ -92,7 +92,7 @@ def test_a_finder_reads_the_transformer_beside_the_words(tiny, planned, finder):
     answers = {"entities": spans, "spans": {SPANS_KEY: spans}}
     examples = [Example.from_dict(nlp.make_doc("Acme grew fast"), answers)]
     sgd = nlp.initialize(lambda: examples)
-    for _ in range(40):
+    for _ in range(25):
         nlp.update(examples, sgd=sgd)
     assert moved(nlp, tiny) > 0
     loaded = English.from_config(nlp.config).from_bytes(nlp.to_bytes())

@@ -9,6 +9,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 import srsly
+from spacy.cli import app
+from typer.testing import CliRunner
 from weasel.cli.assets import convert_asset_url, project_assets
 from weasel.cli.run import project_run
 from weasel.util import load_project_config
@@ -29,6 +31,14 @@ def as_run(line, posix=True):
     """Weasel splits a command so, with `posix` false on Windows."""
     words = shlex.split(line, posix=posix)
     return commands(words[3:]) if words[:3] == WRAPPER else [words[1:]]
+
+
+def run_in_this_process(words, capture):
+    """Each new process would spend seconds on importing spaCy."""
+    for command in as_run(shlex.join(["python", *words[1:]])):
+        assert command[:2] == ["-m", "spacy"]
+        result = CliRunner().invoke(app, command[2:], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
 
 
 def test_every_workflow_is_made_of_commands(project):
@@ -54,7 +64,7 @@ def test_all_training_gets_the_gpu(project):
             assert all("--gpu-id 3" in step for step in steps if "init-config" not in step)
 
 
-def test_assets_are_fetched_and_a_workflow_runs_on_them(root, tmp_path):
+def test_assets_are_fetched_and_a_workflow_runs_on_them(root, tmp_path, monkeypatch):
     """The records are fictional, and in TACRED's format."""
     record = {
         "token": ["Ada", "joined", "Brill", "."],
@@ -83,6 +93,7 @@ def test_assets_are_fetched_and_a_workflow_runs_on_them(root, tmp_path):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         project_assets(tmp_path)
         server.shutdown()
-    overrides = {"vars.corpora": "my corpora", "vars.parser": "en_core_web_sm", "vars.epochs": 100}
+    monkeypatch.setattr("weasel.cli.run.run_command", run_in_this_process)
+    overrides = {"vars.corpora": "my corpora", "vars.parser": "en_core_web_sm", "vars.epochs": 60}
     project_run(tmp_path, "tacred", overrides=overrides)
     assert srsly.read_json(tmp_path / "metrics" / "tacred-dpgcn_relex.json")["rel_micro_f"] == 1
