@@ -108,7 +108,13 @@ class Distillation:
             seed=request.seed,
         )
         student = Student(
-            request.folder, self.teacher, choices, request.gold, self.dev, request.unjudged_negative
+            request.folder,
+            self.teacher,
+            choices,
+            request.gold,
+            self.dev,
+            request.unjudged_negative,
+            frozenset(self.gold_labels),
         )
         left_out: Counter[str] = Counter()
         with replacing_folder(request.folder) as scratch:

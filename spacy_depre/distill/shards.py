@@ -41,6 +41,7 @@ class ExampleMaker:
     pairs_only: the student learns nothing from text without a pair to judge.
     unjudged: "unknown", "negative", or "within sentences" where just those pairs were judged.
     dev_texts: documents and sentences that stay out, as `text_key` gives them.
+    labels: the teacher's, where the student has others too, of which the teacher says nothing.
     """
 
     nlp: Language
@@ -50,6 +51,7 @@ class ExampleMaker:
     pairs_only: bool
     unjudged: str = "unknown"
     dev_texts: Container[str] = ()
+    labels: list[str] | None = None
 
     def examples(self, records: Iterable[Json], left_out: Counter[str]) -> Iterator[Doc]:
         for doc in self._docs(records):
@@ -82,8 +84,10 @@ class ExampleMaker:
         if self.unjudged == "negative":
             fields["judged"] = None
         elif fields["judged"]:
-            # The teacher was asked about every label that fits a pair, so the others do not hold.
-            fields["judged"] = [each | {"labels": None} for each in fields["judged"]]
+            # Labels of version 1 do not say what a pair was judged for.
+            fields["judged"] = [
+                each | {"labels": each.get("labels") or self.labels} for each in fields["judged"]
+            ]
         kept = ("version", "text", "spans", "symmetric", "anaphors")
         fields |= {key: record[key] for key in kept if key in record}
         # This Doc's tokens are cut to fit. Relations and events are stored by character.
@@ -98,7 +102,9 @@ class ExampleMaker:
             attrs = {"scores": list(scores.values())}
             doc.spans[SOFT_MENTIONS] = SpanGroup(doc, attrs=attrs, spans=list(scores))
         if self.unjudged == "within sentences":
-            set_judged(doc, passages=doc.sents)
+            set_judged(doc, passages=doc.sents, labels=self.labels)
+        elif self.labels and fields["judged"] is None:
+            set_judged(doc, passages=[doc[:]], labels=self.labels)
 
 
 def has_pairs(doc: Doc) -> bool:

@@ -109,6 +109,7 @@ class Student:
     gold: Sequence[Path]
     dev: Sequence[Path]
     unjudged_negative: bool = False
+    gold_labels: frozenset[str] = frozenset()
 
     def prepare(
         self,
@@ -172,6 +173,7 @@ class Student:
         schedules = [recipe(name)["schedule"] for name in self.choices.components]
         by_sentence = all(own["by_sentence"] for own in schedules)
         unjudged = "within sentences" if self.teacher.by_sentence and not by_sentence else "unknown"
+        known = self.teacher.labels
         return ExampleMaker(
             nlp,
             [name for name in nlp.pipe_names if name not in entity_finders(nlp)],
@@ -180,6 +182,7 @@ class Student:
             pairs_only=mentions != "learn" and all(s["learns"] == "relations" for s in schedules),
             unjudged="negative" if self.unjudged_negative else unjudged,
             dev_texts=dev_texts,
+            labels=sorted(known) if known and self.gold_labels - known else None,
         )
 
     def _gold_examples(self, how: ExampleMaker) -> list[Doc]:

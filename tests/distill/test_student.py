@@ -112,11 +112,11 @@ def test_the_manual_page_runs(tmp_path, monkeypatch):
         assert slow in page
         page = page.replace(slow, quick)
     commands = re.findall(r"^python -m spacy (?!download)(.*)", page, re.MULTILINE)
-    assert len(commands) == 4
+    assert len(commands) == 3
     for command in commands:
         result = CliRunner().invoke(app, shlex.split(command), catch_exceptions=False)
         assert result.exit_code == 0, (command, result.output)
-    facts = Path("facts.csv").read_text(encoding="utf-8-sig")
+    facts = Path("out/facts.csv").read_text(encoding="utf-8-sig")
     assert re.search("Maria Lopez.*WORKS_FOR.*Microsoft", facts)
     assert "relation_ruler" not in spacy.load("student/model-best").pipe_names
 

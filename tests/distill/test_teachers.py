@@ -13,7 +13,7 @@ from spacy.vocab import Vocab
 from teachers.conftest import serving
 from thinc.api import Config, fix_random_seed
 
-from spacy_depre import get_events, get_relations
+from spacy_depre import Relation, get_events, get_relations
 from spacy_depre.annotations import get_judged
 from spacy_depre.annotations.anaphors import get_anaphors
 from spacy_depre.annotations.docbin import read_docs, write_docs
@@ -75,6 +75,19 @@ def test_rules_teach_no_negatives_unless_the_user_says_so(distill, toy):
     assert all("founded" in doc.text and len(get_judged(doc).tuples) == 1 for doc in taught())
     assert "--unjudged" not in distill("--no-train", "--unjudged-negative", teacher="ruler")
     assert len(taught()) == 81 and not any(map(get_judged, taught()))
+
+
+@pytest.mark.parametrize("options", [(), ("--unjudged-negative",)])
+def test_a_teacher_denies_no_label_that_only_the_gold_data_has(distill, toy, options):
+    nlp = toy()
+    nlp.add_pipe("relation_ruler", config={"schema": SCHEMA})
+    nlp.to_disk("ruler")
+    gold = list(nlp.pipe(TEXTS[:3]))
+    gold[2]._.relations = [Relation("SUED", gold[2].ents)]
+    write_docs(Path("gold.spacy"), gold)
+    distill("--no-train", "--max-docs", 20, "--data", "gold.spacy", *options, teacher="ruler")
+    judged = {get_judged(doc).labels_of(list(map(offsets, doc.ents))) for doc in taught()}
+    assert judged == {frozenset(["FOUND"])}
 
 
 def test_an_entailment_model_is_centred_on_its_threshold(distill, toy, monkeypatch):

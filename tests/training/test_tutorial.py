@@ -41,7 +41,7 @@ def test_the_tutorial_runs(root, tmp_path, monkeypatch):
     # The test set has only 15 relations.
     unseen = srsly.read_json("metrics.json")
     assert unseen["raw_text"]["rel_mention_f"] > 0.5 and unseen["rel_micro_f"] > 0.3
-    with Path("facts.csv").open(encoding="utf-8-sig") as table:
+    with Path("out/facts.csv").open(encoding="utf-8-sig") as table:
         facts = {(row["head"], row["label"], row["tail"]) for row in csv.DictReader(table)}
     assert ("Halvorsen Marine", "ACQUIRED", "Tidewater Robotics") in facts
     (meta,) = tmp_path.glob("packages/*/meta.json")
