@@ -115,6 +115,7 @@ class Distillation:
             self.dev,
             request.unjudged_negative,
             frozenset(self.gold_labels),
+            self.counts.needs_whole_documents,
         )
         left_out: Counter[str] = Counter()
         with replacing_folder(request.folder) as scratch:

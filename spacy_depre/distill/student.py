@@ -48,7 +48,8 @@ GOLD_FINISH, FINISH_EPOCHS = 0.12, 2
 
 @dataclass
 class LabelCounts:
-    """`far` counts the relations beyond a sentence model.
+    """`far` counts the relations beyond a sentence model, and `later_details` the details that come
+    after their relation's sentence.
 
     `negatives` says whether the teacher judged any pair to be unrelated.
     """
@@ -56,6 +57,8 @@ class LabelCounts:
     words: int = 0
     labels: dict[Kind, Counter[str]] = field(default_factory=lambda: {k: Counter() for k in KINDS})
     far: int = 0
+    details: int = 0
+    later_details: int = 0
     negatives: bool = False
 
     @classmethod
@@ -70,10 +73,18 @@ class LabelCounts:
             for relation in record["relations"]:
                 sentences = {bisect_right(starts, span["start"]) for span in relation["args"]}
                 counts.far += len(sentences) > 1 or len(relation["args"]) > 2
+                for detail in relation.get("details", {}).values():
+                    counts.details += 1
+                    counts.later_details += bisect_right(starts, detail["start"]) > max(sentences)
             related = {_pair(each) for each in targets["relations"] if each["score"] >= 0.5}
             judged = targets["judged"]
             counts.negatives |= judged is None or not related.issuperset(map(_pair, judged))
         return counts
+
+    @property
+    def needs_whole_documents(self) -> bool:
+        """Training by sentence is faster, but would lose these details."""
+        return self.later_details > OUT_OF_REACH * self.details
 
     def components(self) -> Iterator[str]:
         """The fastest models that can learn what the teacher found."""
@@ -110,6 +121,7 @@ class Student:
     dev: Sequence[Path]
     unjudged_negative: bool = False
     gold_labels: frozenset[str] = frozenset()
+    whole_documents: bool = False
 
     def prepare(
         self,
@@ -171,7 +183,7 @@ class Student:
             nlp.add_pipe("hide_whitespace", first=True)
             nlp.add_pipe("restore_whitespace")
         schedules = [recipe(name)["schedule"] for name in self.choices.components]
-        by_sentence = all(own["by_sentence"] for own in schedules)
+        by_sentence = all(own["by_sentence"] for own in schedules) and not self.whole_documents
         unjudged = "within sentences" if self.teacher.by_sentence and not by_sentence else "unknown"
         known = self.teacher.labels
         return ExampleMaker(
@@ -188,7 +200,12 @@ class Student:
     def _gold_examples(self, how: ExampleMaker) -> list[Doc]:
         learns = self.teacher.mentions == "learn"
         corpus = Corpus(
-            tuple(self.gold), tuple(how.pipes), not learns, how.given, False, how.by_sentence
+            tuple(self.gold),
+            tuple(how.pipes),
+            mentions=not learns,
+            ids=how.given,
+            sentences=how.by_sentence,
+            finders=tuple(how.nlp.pipe_names) if self.teacher.mentions == "parser" else (),
         )
         references = (example.reference for example in corpus.examples(how.nlp))
         return [doc for doc in references if not how.pairs_only or has_pairs(doc)]

@@ -164,6 +164,12 @@ def test_a_pronouns_relation_is_taught_with_its_link(depre, distill):
     assert set(RESOLVERS) < set(student_config()["nlp"]["pipeline"])
 
 
+def test_documents_stay_whole_where_details_come_a_sentence_later(distill):
+    srsly.write_jsonl("texts.jsonl", [{"text": f"{text} It was May."} for text in TEXTS[:9]])
+    distill("--no-train")
+    assert {r.details["when"].text for doc in taught() for r in get_relations(doc)} == {"May"}
+
+
 def test_a_network_teaches_its_doubts_and_its_finder(depre, distill, trained):
     thresholds = {"FOUND": 0.1, "BUY": 1.0}
     nlp = trained("mention_finder", "eawgcn_relex", threshold=thresholds, mention_weight=1.0)

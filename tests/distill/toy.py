@@ -38,9 +38,10 @@ class Founders:
             Founders.trouble(doc.text)
         Founders.read.append(doc.text)
         doc._.relations = [
-            Relation("FOUND", sentence.ents, source="founders", details={"when": sentence[3:4]})
+            Relation("FOUND", sentence.ents, source="founders", details={"when": when})
             for sentence in doc.sents
             if "founded" in sentence.text and len(sentence.ents) == 2
+            for when in [doc[-2:-1] if doc.text.endswith("May.") else sentence[3:4]]
         ]
         return doc
 

@@ -41,7 +41,7 @@ def trained():
     nlp.add_pipe("tok2vec")
     listener = {"@architectures": "spacy.Tok2VecListener.v1", "width": 96, "upstream": "tok2vec"}
     nlp.add_pipe("dpgcn_relex", config={"model": {"tok2vec": listener}})
-    nlp.add_pipe("dbrnn_events")
+    nlp.add_pipe("dbrnn_events", config={"model": {"joint": False}})
     data = examples(corpus()[:12])
     optimizer = nlp.initialize(lambda: data)
     optimizer.learn_rate = 0.004

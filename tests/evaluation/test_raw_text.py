@@ -65,7 +65,7 @@ class ToyLinker:
 @pytest.fixture
 def nlp():
     CALLS.clear()
-    nlp = spacy.blank("en")
+    nlp = spacy.blank("xx")
     for name in ("counted_splitter", "toy_finder", "toy_linker"):
         nlp.add_pipe(name)
     return nlp

@@ -74,7 +74,7 @@ class Scripted:
 
 
 def scripted(cases):
-    nlp = spacy.blank("en")
+    nlp = spacy.blank("xx")
     rows = [[doc.text, [list(row) for row in rows]] for doc, rows in cases]
     nlp.add_pipe("scripted_relations", config={"script": {"rows": rows}})
     return nlp
