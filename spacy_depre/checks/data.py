@@ -8,10 +8,10 @@ from spacy.tokens import Doc
 
 from ..annotations import get_events, get_judged, get_relations
 from ..annotations.finders import found_types, mention_finders
+from ..annotations.phrases import PHRASE
 from ..annotations.storage import offsets
 from ..evaluation.extractors import ExtractorInfo
 from ..evaluation.support import is_judged_sample
-from ..graph.phrases import PHRASE
 from ..inputs.keys import text_key
 from ..pipeline.events import EventPipe
 from .diagnosis import Diagnosis, counted, listed

@@ -17,7 +17,7 @@ from thinc.api import Optimizer, set_dropout_rate
 
 from ..annotations import get_mentions, register_extensions
 from ..annotations.anaphors import Anaphor, get_anaphors
-from ..graph.phrases import PHRASE
+from ..annotations.phrases import PHRASE
 from ..graph.ragged import Floats, Ints
 from ..ml.adapter import Adapter, Encoded, Tree, build_network, is_built
 from ..ml.doc_arrays import DocArrays, Symbols

@@ -10,10 +10,10 @@ from spacy.tokens import Doc, Span
 
 from ..annotations import Relation, get_judged, get_relations
 from ..annotations.judged import joined_labels
+from ..annotations.phrases import PHRASE
 from ..annotations.soft import is_soft
 from ..annotations.storage import offsets
 from ..facts.merging import DisjointSets, entity_key, name_without_spaces
-from ..graph.phrases import PHRASE
 from ..graph.ragged import Bools, Ints
 from ..scoring.relations import mentions_of
 from .instances import GoldDoc, project

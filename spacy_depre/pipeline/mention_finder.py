@@ -14,8 +14,8 @@ from torch.nn import functional as F
 
 from ..annotations import all_mentions
 from ..annotations.judged import has_partial_mentions
+from ..annotations.phrases import PHRASE
 from ..annotations.soft import SOFT_MENTIONS, is_soft
-from ..graph.phrases import PHRASE
 from ..graph.ragged import Bools, Floats, Ints, best_in_groups, ranges
 from ..ml.adapter import Adapter, Encoded
 from ..ml.doc_arrays import DocArrays

@@ -9,8 +9,8 @@ from spacy.tokens import Doc, Span
 
 from ..annotations.anaphors import Anaphor
 from ..annotations.clusters import Cluster, get_clusters
+from ..annotations.phrases import PHRASE, noun_phrases
 from ..annotations.storage import offsets
-from ..graph.phrases import PHRASE, noun_phrases
 from ..graph.ragged import Bools, Ints
 from .entities import Entities
 

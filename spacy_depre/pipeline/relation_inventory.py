@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
-from ..graph.phrases import PHRASE
+from ..annotations.phrases import PHRASE
 from ..graph.ragged import Bools, Ints
 from ..ml.doc_arrays import extend
 

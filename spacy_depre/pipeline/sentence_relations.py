@@ -10,9 +10,9 @@ from spacy.training import Example
 
 from ..annotations import get_relations
 from ..annotations.clusters import get_clusters
+from ..annotations.phrases import PHRASE
 from ..annotations.soft import CONFIDENT
 from ..facts.grouping import group_aliases
-from ..graph.phrases import PHRASE
 from ..graph.ragged import Bools, Floats, Ints, start_indices
 from ..ml.adapter import Encoded
 from ..ml.doc_arrays import DocArrays

@@ -9,8 +9,8 @@ from spacy.tokens import Doc, Span
 from ..annotations.anaphors import Anaphor, get_anaphors, with_anaphors
 from ..annotations.clean_text import clean_text
 from ..annotations.clusters import get_clusters
+from ..annotations.phrases import PHRASE, noun_phrases
 from ..annotations.storage import offsets
-from ..graph.phrases import PHRASE, noun_phrases
 
 
 def plain(span: Span) -> str:

@@ -15,9 +15,9 @@ from spacy.util import get_minor_version_range, get_package_version
 
 from ..annotations import Relation, get_mentions, register_extensions
 from ..annotations.finders import found_types, mention_finders
+from ..annotations.phrases import PHRASE
 from ..annotations.relations import replace_relations
 from ..annotations.storage import offsets
-from ..graph.phrases import PHRASE
 from ..pipeline.base import batches
 from ..pipeline.probabilities import FLOOR, Candidate, Candidates, Probabilities, check_candidates
 from ..scoring.relations import score_relations

@@ -6,7 +6,7 @@ from itertools import islice
 from spacy.tokens import Span, Token
 
 from ..annotations import Relation
-from ..graph.phrases import PHRASE
+from ..annotations.phrases import PHRASE
 from .arguments import Arguments
 from .schema import Detail
 

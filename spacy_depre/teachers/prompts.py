@@ -10,8 +10,8 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..annotations.clean_text import clean_text
+from ..annotations.phrases import PHRASE
 from ..annotations.storage import offsets
-from ..graph.phrases import PHRASE
 from .arguments import Arguments, plain
 from .chat import Items, Prompt
 from .schema import Definition, Detail, Schema, fill, unmark

@@ -11,8 +11,8 @@ from typing import Annotated, Any, NamedTuple
 import srsly
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
+from ..annotations.phrases import PHRASE
 from ..annotations.schema import Name, Part, validate
-from ..graph.phrases import PHRASE
 from ..inputs.file import InputFile
 
 SCHEMA_VERSION = 2

@@ -11,8 +11,8 @@ from itertools import islice
 from spacy.tokens import Doc, Span
 
 from ..annotations.clean_text import clean_text
+from ..annotations.phrases import PHRASE
 from ..annotations.storage import offsets
-from ..graph.phrases import PHRASE
 from .answers import Model, Question
 from .arguments import Arguments, plain
 from .schema import SLOT, Definition

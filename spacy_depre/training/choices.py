@@ -8,7 +8,7 @@ from spacy.language import Language
 
 from ..annotations import SPANS_KEY
 from ..annotations.finders import entity_finders, found_types
-from ..graph.phrases import PHRASE
+from ..annotations.phrases import PHRASE
 from ..pipeline.factories import FACTORIES, recipe
 from ..pipeline.mentions import look_alike
 from ..pipeline.relation_inventory import ANY, AllowedTypes

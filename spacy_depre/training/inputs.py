@@ -23,10 +23,10 @@ from ..annotations import (
     set_relations,
 )
 from ..annotations.judged import has_partial_mentions
+from ..annotations.phrases import PHRASE
 from ..annotations.soft import SOFT_MENTIONS
 from ..annotations.storage import Anchor, offsets
 from ..annotations.tokens import make_doc, set_sentence_flags, token_offsets
-from ..graph.phrases import PHRASE
 from ..pipeline.instances import project
 from .tokenizer import span_edges
 

@@ -11,8 +11,8 @@ from spacy.util import is_package
 
 from ..annotations import all_mentions, get_events, get_info, get_judged, get_relations
 from ..annotations.judged import has_partial_mentions
+from ..annotations.phrases import PHRASE
 from ..annotations.storage import offsets
-from ..graph.phrases import PHRASE
 from ..pipeline.entities import by_id_or_text
 from ..scoring.relations import mentions_of
 

@@ -23,8 +23,8 @@ from synthetic import (
 
 from spacy_depre import Relation, get_relations, set_relations
 from spacy_depre.annotations import set_mentions
+from spacy_depre.annotations.phrases import noun_phrases
 from spacy_depre.annotations.soft import set_soft
-from spacy_depre.graph.phrases import noun_phrases
 from spacy_depre.scoring.relations import score_relations
 
 # Each text, with the mentions that are related, and the words of the details.
