@@ -98,6 +98,9 @@ def pairs_of(rows: Sequence[tuple[str, Row]], report: ConversionReport) -> list[
     used = {name for _, row in rows for name in find_columns(tuple(row)).values()}
     label = next(filter(None, (find_columns(tuple(row)).get("label") for _, row in rows)), None)
     verdict = apply_verdicts([row for _, row in rows], pairs, label, report)
+    keys = set(map(column_key, places))
+    for pair in pairs:
+        pair.proposed = "sentencestart" in keys or bool(verdict and "score" in keys)
     for name, place in places.items():
         if name not in used and name != verdict and column_key(name) not in OTHERS:
             report.skip("column that is not read", place, name)

@@ -42,13 +42,17 @@ class NamedArgument:
 
 @dataclass
 class NamedPair:
-    """Without a `label`, the pair was not judged. With `holds`, it was judged for that alone."""
+    """Without a `label`, the pair was not judged. With `holds`, it was judged for that alone.
+
+    It is `proposed` if it comes from a pipeline's results.
+    """
 
     place: str
     head: NamedArgument
     tail: NamedArgument
     label: str
     holds: bool | None = None
+    proposed: bool = False
 
 
 class PairPlacer:
@@ -64,6 +68,9 @@ class PairPlacer:
 
     def add(self, pairs: Sequence[NamedPair], *, directed: bool = False) -> None:
         """If the draft lists its judged tuples, these pairs join them."""
+        if any(pair.proposed for pair in pairs):
+            # This tells `evaluate` that the data cannot measure recall.
+            self.draft.meta["judged_sample"] = True
         names = {argument.name for pair in pairs for argument in (pair.head, pair.tail)}
         nested = _nested(place for name in names if name for place in self._occurrences(name))
         choices = [self._pair_choices(pair, nested) for pair in pairs]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from formats.samples import BIOC, SAMPLES, TYPE_SYSTEM, XMI, lines, mentions, triples
 
-from spacy_depre.annotations import get_judged
+from spacy_depre.annotations import get_info, get_judged
 from spacy_depre.annotations.judged import has_partial_mentions
 from spacy_depre.formats import output
 from spacy_depre.formats.resolve import same_words
@@ -90,6 +90,12 @@ def test_denying_one_part_of_a_merged_label_does_not_deny_the_whole(convert):
     doc = convert(files, "--rename", "BUYS=DEAL", "--rename", "SELLS=DEAL").doc
     judged = get_judged(doc)
     assert judged.covers([NORVIK, TESSEL], "DEAL") and not judged.covers([NORVIK, ORLUND], "DEAL")
+
+
+def test_verdicts_on_scored_results_are_marked_as_a_sample(convert):
+    scored = convert(table("score,correct", "0.9,yes", "0.6,no")).doc
+    assert get_info(scored).meta == {"judged_sample": True}
+    assert get_info(convert(table("correct", "yes", "no")).doc).meta == {}
 
 
 def test_triples_may_have_verdicts(convert):
