@@ -31,10 +31,10 @@ def resolving_pipeline(parser: str) -> Language:
 
 
 def read_texts(folder: Path, count: int) -> list[str]:
-    """Every other distinct text. The rules were developed on some of the rest."""
+    """The last of every other distinct text. The rules were developed on some of the rest."""
     paths = sorted(path for path in folder.iterdir() if path.suffix in ("", ".txt"))
     texts = (path.read_text(encoding="utf-8") for path in paths if not path.name.startswith("."))
-    return list(dict.fromkeys(texts))[1::2][:count]
+    return list(dict.fromkeys(texts))[1::2][-count:]
 
 
 def relations(doc: Doc) -> Iterator[Relation]:

@@ -39,11 +39,17 @@ class Definitions:
             second = self._next(mention)
             if second is None or second in defined or kind_of(mention.type) == "value":
                 continue
+            # In "a Dane, known as Brenn", the first is no name.
+            if mention.type == "NORP" != self.mentions[second].type:
+                continue
             gap = self.text[mention.end : self.mentions[second].start]
             if self._is_definition(mention, gap, self.mentions[second]):
                 aliases = [second]
             elif self._is_alias_phrase(first, gap, second):
                 aliases = self._listed(second)
+                # A list after "short for" is one name, and its items are no aliases.
+                if len(aliases) > 1 and "for" in gap.split():
+                    continue
             else:
                 continue
             defined.add(second)

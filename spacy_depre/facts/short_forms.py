@@ -1,5 +1,6 @@
 """How writers shorten a name: by leaving words out, or to its letters."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
@@ -11,6 +12,8 @@ from .word_lists import word_list
 MAX_NAME_WORDS = 12
 MAX_LETTERS = 12
 
+_SECOND_HALF = re.compile(r"\w{3}-(\w+)")
+
 Form = tuple[str, ...]
 
 
@@ -21,7 +24,9 @@ def short_forms(name: Name) -> Iterator[Form]:
         return
     if name.kind == "person":
         if len(core) == 1 or core == name.words:
-            yield from (core, *_person_forms(core))
+            # Mr Lie is not Ida Moe-Lie, but Assad is al-Assad.
+            halves = {(half.lower(),) for half in _SECOND_HALF.findall(name.shown)}
+            yield from (form for form in (core, *_person_forms(core)) if form not in halves)
         if len(core) > 2 and core[1] in word_list("byname_words"):
             yield core[:1]
         return

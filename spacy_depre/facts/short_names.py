@@ -13,6 +13,8 @@ from .word_lists import word_list, word_union
 
 # A short name that more names than this could have is not weighed against each.
 MAX_OWNERS = 20
+# A headline and a caption may have a surname before the text gives the name in full.
+MAX_EARLY_USES = 2
 
 _WORD_BEFORE = re.compile(r"\b(\w{2,5})\.?\s+$")
 # What stands between two parties to one statement: "acquired", or ", a unit of".
@@ -72,6 +74,7 @@ class ShortNames:
         # "Mr Brenn" is no fuller than "Brenn", and may itself be in doubt.
         titled = [number for number in owners if self.names[number].core == name.core]
         full = [number for number in owners if number not in titled]
+        full = [number for number in full if not self._is_accident(number, short)]
         told, others = gender(name), {gender(self.names[number]) for number in titled} - {None}
         if name.core == name.words:
             genders = others | {gender(self.names[number]) for number in full} - {None}
@@ -84,6 +87,12 @@ class ShortNames:
         if told == "female" and any(self._meet(short, number, _ONE_SENTENCE) for number in full):
             return []
         return full or [number for number in titled if gender(self.names[number]) == told]
+
+    def _is_accident(self, full: int, short: int) -> bool:
+        """A writer gives a full name early. A late one, once, is mostly words run together."""
+        uses = self.namesakes[short]
+        is_late = len(uses) > MAX_EARLY_USES and uses[MAX_EARLY_USES] < full
+        return is_late and len(self.namesakes[full]) == 1 and len(self.names[short].words) == 1
 
     def _things(self, short: int) -> list[int]:
         words = self.names[short].words

@@ -67,6 +67,7 @@ CASES = {
     "[Eva M. Lie|PERSON] ‖ [Eva K. Lie|PERSON] ‖ [Eva Lie|PERSON]": (
         "Eva M. Lie, Eva K. Lie, Eva Lie"
     ),
+    "[Tom Vale Una Dahl|PERSON]. [Una Dahl|PERSON] won. [Una Dahl|PERSON]": "Una Dahl",
     "[Lie|PERSON] ‖ [Lie|PERSON]": "Lie, Lie*",
     "[BlueFjord|ORG] ‖ [Blue Fjord|ORG]": "Blue Fjord, Blue Fjord",
     "[Zelmar|PERSON] ‖ [Zelmar Inc|ORG] ‖ [Zelmar Inc|ORG]": "Zelmar Inc, Zelmar Inc, Zelmar Inc",

@@ -75,12 +75,20 @@ def test_all_are_one_entity(text):
         "[Tom Brenn|PERSON] left. [Mrs Brenn|PERSON] stayed.",
         "[Ida Brenn|PERSON] left. Mr [Brenn|PERSON] stayed.",
         "[Norvik Systems Inc.|ORG] ([NYSE|ORG]) and [Norvik Marine Works|ORG] ([NATO|ORG])",
+        "[Ida Moe-Lie|PERSON] left. [Lie|PERSON] stayed.",
+        "A [Dane|NORP], known as [Brenn|PERSON], won.",
+        "[OBT|ORG] (short for [Oslo|GPE], [Bergen|GPE] and [Tromsø|GPE])",
         "[Orvane Group|ORG], the parent of [Orvane|ORG], grew.",
         "[Orvane China|ORG] and [Orvane-Pell|ORG] grew. [Orvane|ORG] fell.",
     ],
 )
 def test_none_are_joined(text):
     assert groups(RESOLVE(marked(text))) == []
+
+
+def test_words_that_run_together_once_do_not_rename_a_person():
+    doc = marked("[Sam|PERSON] ran. " * 3 + "[Bravo Sam|PERSON]!")
+    assert groups(RESOLVE(doc)) == [["Sam"] * 3]
 
 
 def test_a_list_of_aliases_ends_where_the_next_clause_starts():

@@ -116,6 +116,9 @@ def trim(parse: Parse, names: Sequence[Mention]) -> None:
 def _own_end(parse: Parse, start: int, end: int) -> int:
     """Not past "Inc." into the next sentence, nor into a bracket that it does not close."""
     words, forms = parse.words, word_list("sure_legal_forms")
+    half = (start + end) // 2
+    if words[start:half] == words[half:end] and parse.text(start).isupper():  # "GE GE"
+        return half
     for word in range(start + 1, end - 1):
         if words[word] in ("inc.", "ltd.", "corp.") and words[word + 1] not in forms:
             return word + 1

@@ -50,6 +50,6 @@ magnitudes: m mn mln bn bln k million billion trillion crore lakh us u.s. a c hk
 no_names: >-
   ph.d. phd msc msc. bsc mba m.a. b.a. officer head financial operating prime vice chief deputy
   monday tuesday wednesday thursday friday saturday sunday january february march july september
-  october november december christmas easter god inc corp co ltd llc plc
+  october november december christmas easter god age inc corp co ltd llc plc
 # A person's name has none of these.
 english_small_words: of the and for in on at & 's ’s

@@ -13,6 +13,7 @@ from ...facts.merging import entity_key, normalized_name
 from ...facts.names import is_anaphoric, kind_of, read_name, without_possessive
 from ...facts.short_names import name_in
 from .claims import (
+    MAX_LONG_NAMES,
     Entity,
     Ground,
     Standing,
@@ -98,15 +99,18 @@ class DocEntities:
 
     def evidence(self) -> dict[str, list[tuple[Any, ...]]]:
         """Call this after the last `of`."""
-        names = [(*entity[:5], uses) for entity, uses in self._uses.items()]
+        names = [
+            (*each[:3], int(each.standing), each.fullness, uses)
+            for each, uses in self._uses.items()
+        ]
         others = {(entity.key, name) for entity in self._uses for name in entity.spellings}
         aliases = {
-            (alias, self._usual_key(entity), ground)
+            (alias, self._usual_key(entity), int(ground))
             for entity in self._uses
             for alias, ground in entity.aliases
         }
         return {
-            "names": names + [(key, name, "", Standing.OTHER, 0, 0) for key, name in others],
+            "names": names + [(key, name, "", int(Standing.OTHER), 0, 0) for key, name in others],
             "aliases": list(aliases),
             "doubts": [(key, *row) for key, row in self._doubts.items()],
         }
@@ -144,9 +148,12 @@ class DocEntities:
         if not self.resolved and not given_name:
             return unresolved_entity(first.text, first.type, id_)
         kind = kind_of(named[0].type)
-        texts = tuple(dict.fromkeys((m.text, m.type) for m in named))
         if kind == "person":
-            texts = tuple(dict.fromkeys((name_in(self.text, m).shown, m.type) for m in named))
+            texts = _without_accidents(
+                Counter((name_in(self.text, m).shown, m.type) for m in named)
+            )
+        else:
+            texts = tuple(dict.fromkeys((m.text, m.type) for m in named))
         pairs = Definitions(self.text, named) if len(texts) > 1 else ()
         defined = tuple({clean_text(named[at].text): None for pair in pairs for at in pair})
         entity = resolved_entity(texts, id_, given_name, defined)
@@ -175,6 +182,13 @@ class DocEntities:
 
     def _usual_key(self, entity: Entity) -> str:
         return self._doubts[entity.key][0] if entity.key in self._doubts else entity.key
+
+
+def _without_accidents(uses: Counter[tuple[str, str]]) -> tuple[tuple[str, str], ...]:
+    """Leave out "Tom Vale Ida Brenn", which a caption has once, where "Ida Brenn" is usual."""
+    common = [text for (text, _), count in uses.most_common(MAX_LONG_NAMES) if count > 1]
+    endings = tuple(f" {text}" for text in common if " " in text)
+    return tuple(key for key, count in uses.items() if count > 1 or not key[0].endswith(endings))
 
 
 def _row_of(table: AliasTable, mentions: Sequence[Mention]) -> AliasRow | None:
