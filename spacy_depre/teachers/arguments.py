@@ -17,6 +17,11 @@ def plain(span: Span) -> str:
     return clean_text(span.text)
 
 
+def has_phrases(doc: Doc) -> bool:
+    parsed = doc.has_annotation("DEP") and doc.has_annotation("POS")
+    return parsed and doc.noun_chunks_iterator is not None
+
+
 class Arguments:
     """`spans` are all of them in text order, and `mentions` only those that a finder gave."""
 
@@ -25,7 +30,7 @@ class Arguments:
         self._anaphors = {_key(each.span): each for each in get_anaphors(doc)}
         self._entities: dict[tuple[int, int, int], Hashable] = {}
         self.spans = with_anaphors(doc, mentions)
-        if phrases:
+        if phrases and has_phrases(doc):
             self.spans = sorted([*self.spans, *noun_phrases(doc, self.spans)], key=offsets)
 
     def within(self, passage: Span) -> list[Span]:

@@ -21,7 +21,7 @@ from ..annotations.storage import offsets
 from ..pipeline.base import batches
 from ..pipeline.probabilities import FLOOR, Candidate, Candidates, Probabilities, check_candidates
 from ..scoring.relations import score_relations
-from .arguments import Arguments
+from .arguments import Arguments, has_phrases
 from .schema import SCHEMA_VERSION, Definition, Schema, Source, read_schema, saved_schema
 
 
@@ -242,7 +242,9 @@ class Teacher(Pipe):
 
     def _arguments(self, docs: Sequence[Doc], *, named: bool = False) -> list[Arguments]:
         """A Doc's mentions are its entities if it lacks the span group. `named` pairs need none."""
-        phrases = any(PHRASE in (*each.head, *each.tail) for each in self.definitions.values())
+        definitions = self.definitions.values()
+        phrases = any(PHRASE in (*each.head, *each.tail) for each in definitions)
+        untyped = any(not detail.types for each in definitions for detail in each.details.values())
         found = []
         for doc in docs:
             self._check_syntax(doc)
@@ -251,6 +253,12 @@ class Teacher(Pipe):
             # A reference Doc marks only the phrases that are answers.
             mentions = [span for span in mentions if span.label_ != PHRASE]
             found.append(Arguments(doc, mentions, phrases=phrases))
+            if (phrases or untyped) and len(doc) > 1 and not has_phrases(doc):
+                self._notices.say(
+                    "phrases",
+                    f"finds no {PHRASE} and no detail without `types` in Docs that have no noun "
+                    f"chunks. Put a tagger and a parser before it.",
+                )
         if any(map(len, docs)) and not named:
             self._check_types({span.label_ for each in found for span in each.spans})
         return found

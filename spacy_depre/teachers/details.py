@@ -7,7 +7,7 @@ from spacy.tokens import Span, Token
 
 from ..annotations import Relation
 from ..annotations.phrases import PHRASE
-from .arguments import Arguments
+from .arguments import Arguments, has_phrases
 from .schema import Detail
 
 # The most spans that are tried for one detail of one relation. The nearest go first.
@@ -47,11 +47,8 @@ def value_at(arguments: Arguments, relation: Relation, detail: Detail, word: Tok
 
 def tied_phrases(arguments: Arguments, head: Span, tail: Span) -> list[Span]:
     """The noun phrases on the path between two mentions, or that describe one of them."""
-    if not (head.doc.has_annotation("DEP") and head.doc.has_annotation("POS")):
-        raise ValueError(
-            f"A detail with no `types` needs a parse and parts of speech, and the Doc "
-            f"{head.doc[:8].text!r} lacks them. Put a tagger and a parser before the extractor."
-        )
+    if not has_phrases(head.doc):
+        return []
     nouns = (noun for word in _path(head.root, tail.root) for noun in _nouns_at(word))
     beside = (_word_before(span) for span in (head, tail))
     found = (phrase_at(arguments, noun) for noun in (*nouns, *beside) if noun is not None)

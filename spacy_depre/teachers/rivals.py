@@ -5,17 +5,20 @@ as well. Of two claims that exclude each other, the weaker keeps what the strong
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from spacy.tokens import Span, Token
 
+from ..annotations.phrases import PHRASE
 from .paths import APPOSITIONS, CONJUNCTS
 from .schema import Definition
 from .statements import Claim
 
 # Only a claim that is likelier than not can beat one about other entities.
 LIKELY = 0.5
+# The labels of the words that describe a noun. "nk" is German, and has articles too.
+DESCRIBING = ("compound", "amod", "nmod", "nk")
 
 
 @dataclass
@@ -53,9 +56,17 @@ def compete(
             best = max(verdicts[c].score for c in claims if labels or c.label == claim.label)
             if best > scores[claim]:
                 scores[claim] = min(scores[claim], 1 - best)
+
+    def strength(claim: Claim) -> float:
+        """A detail that could have been an argument, such as the seller, speaks for its claim."""
+        definition, verdict = definitions[claim.label], verdicts[claim]
+        types = {*definition.head, *definition.tail}
+        parts = (verdict.detail_scores[n] for n, s in verdict.details.items() if s.label_ in types)
+        return max([scores[claim], *parts]) if scores[claim] >= LIKELY else scores[claim]
+
     for claims in _by_sentence(verdicts).values() if roles else ():
         winners: list[Claim] = []
-        for claim in sorted(claims, key=lambda each: (each.has_phrase, -scores[each])):
+        for claim in sorted(claims, key=lambda each: (each.has_phrase, -strength(each))):
             rivals = (each for each in winners if _excludes(each, claim, definitions[claim.label]))
             if winner := next(rivals, None):
                 scores[claim] = min(scores[claim], 1 - scores[winner])
@@ -64,14 +75,35 @@ def compete(
     return scores
 
 
-def outdone(phrases: Iterable[Claim], verdicts: Verdicts) -> list[Claim]:
-    """The claims about phrases that need not be asked, as a name has their role."""
-    likely = _by_sentence(c for c, verdict in verdicts.items() if verdict.score >= LIKELY)
+def outdone(
+    phrases: Iterable[Claim], verdicts: Verdicts, definitions: Mapping[str, Definition]
+) -> list[Claim]:
+    """The claims that need not be asked, as their phrase only stands in for a name.
+
+    Where a role takes names too, its phrase has to describe something, which "the deal" does not.
+    Once a text has named what an entity is related to, a further phrase mostly means that again,
+    unless it is indefinite and in another sentence, or "and" joins it to the name.
+    """
+    named: dict[tuple[Hashable, ...], list[Claim]] = defaultdict(list)
+    for claim, verdict in verdicts.items():
+        for span in (claim.head, claim.tail) if verdict.score >= LIKELY else ():
+            named[claim.arguments, claim.label, claim.arguments.entity(span)].append(claim)
+
+    def is_outdone(claim: Claim, phrase: Span, other: Span, types: Sequence[str]) -> bool:
+        if phrase.label_ != PHRASE or types == [PHRASE]:
+            return False
+        winners = named.get((claim.arguments, claim.label, claim.arguments.entity(other)), [])
+        if not any(word.dep_ in DESCRIBING for word in phrase):
+            return True
+        if near := [each for each in winners if each.context == claim.context]:
+            return not any(_are_alike(each, claim) for each in near)
+        return bool(winners) and "Ind" not in phrase[0].morph.get("Definite", [])
+
     return [
         claim
         for claim in phrases
-        if (winners := likely.get((claim.label, claim.context)))
-        and not any(_are_alike(each, claim) for each in winners)
+        if is_outdone(claim, claim.head, claim.tail, definitions[claim.label].head)
+        or is_outdone(claim, claim.tail, claim.head, definitions[claim.label].tail)
     ]
 
 

@@ -188,7 +188,9 @@ class ZeroShotRelations(Teacher):
         verdicts = self._ask([claim for claim in claims if not claim.has_phrase], screen)
         phrases = [claim for claim in claims if claim.has_phrase]
         if self.compete and screen:
-            verdicts |= {claim: Verdict(0.0) for claim in outdone(phrases, verdicts)}
+            verdicts |= {
+                claim: Verdict(0.0) for claim in outdone(phrases, verdicts, self.definitions)
+            }
         return verdicts | self._ask([claim for claim in phrases if claim not in verdicts], screen)
 
     def _ask(self, claims: Sequence[Claim], screen: float) -> dict[Claim, Verdict]:

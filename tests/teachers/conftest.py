@@ -30,6 +30,22 @@ def make(blank):
     return build
 
 
+class Table:
+    """Stands for the model: it looks each hypothesis up, and notes what it was asked."""
+
+    def __init__(self, scores):
+        self.scores, self.asked = scores, []
+
+    def __call__(self, questions):
+        self.asked += questions
+        return [self.scores.get(hypothesis, 0.001) for _, hypothesis in questions]
+
+
+@pytest.fixture
+def table():
+    return Table
+
+
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory):
     """The folder of an entailment model with DeBERTa's layout, a few weights, and no knowledge."""

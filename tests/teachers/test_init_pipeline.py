@@ -29,15 +29,11 @@ def test_the_manuals_commands_run(depre, tiny, server):
     server.answer = lambda text: {"relations": [{"head": 1, "label": "WORKS_FOR", "tail": 2}]}
     page = PAGE.replace("en_core_web_lg", "en_core_web_sm")
     page = page.replace("--component zeroshot_relex", f"--model {tiny}")
-    with pytest.warns(UserWarning, match="not in the schema: 1"):
-        for command in re.findall(r"^python -m spacy depre (.*)", page, re.MULTILINE):
-            output = depre(*shlex.split(command), *(SMALL if "init-" in command else ()))
-            if command.startswith("export"):
-                tasks = srsly.read_json("tasks.json")
-                accepted = [{**task, "annotations": task["predictions"]} for task in tasks]
-                srsly.write_json("corrected.json", accepted)
-            if "relation_ruler" in command:
-                assert all(line in output for line in re.findall(r".*examples\[0\]: .*", page))
+    for command in re.findall(r"^python -m spacy depre (.*)", page, re.MULTILINE):
+        output = depre(*shlex.split(command), *(SMALL if "init-" in command else ()))
+        if "relation_ruler" in command:
+            assert all(line in output for line in re.findall(r".*examples\[0\]: .*", page))
+    assert "not in the schema: 1" in output
     assert all(record["relations"] for record in srsly.read_jsonl("results.jsonl"))
     assert [len(each.get("relations", ())) for each in srsly.read_jsonl("chat.jsonl")] == [1, 0]
 
@@ -65,6 +61,7 @@ def test_a_type_that_the_ner_never_gives(depre):
     Path("schema.yml").write_text(SCHEMAS[0].replace("[ORG]", "[Org]"))
     output = depre("init-pipeline", "out", "--schema", "schema.yml", *SMALL, status=1)
     assert "schema.yml: relations.WORKS_FOR.tail has the type 'Org'" in output
+    assert "list its names or name a file of them" in output
     assert "Did you mean 'ORG'?" in output and not Path("out").exists()
 
 
@@ -126,3 +123,45 @@ def test_a_package_requires_the_extra(depre):
     depre("init-pipeline", "out", "--schema", "general", *GIVEN, *CHAT)
     [requirement] = get_meta("out", srsly.read_json("out/meta.json"))["requirements"]
     assert requirement.startswith("spacy_depre[llm]>=")
+
+
+OWN_TYPES = """
+mentions:
+  BIRD: {names: birds.csv}
+relations:
+  ACQUIRED:
+    head: [ORG]
+    tail: [BIRD]
+    details: {price: {types: MONEY}}
+    examples: ["[head Orvane] bought [tail Tessel] for [price $40 million]."]
+  WORKS_FOR:
+    head: [PERSON]
+    tail: [ORG]
+    details: {title: {}}
+    examples: ["[head Ida Brenn] is the [title director] of [tail Orvane]."]
+"""
+
+
+def test_listed_names_pronouns_and_marked_details_need_no_python(depre):
+    Path("own").mkdir()
+    Path("own/schema.yml").write_text(OWN_TYPES)
+    Path("own/birds.csv").write_bytes("\ufeffmudlark,\r\n\r\nSandpiper \r\n".encode())
+    depre(
+        "init-pipeline",
+        "out",
+        "--schema",
+        "own/schema.yml",
+        "--component",
+        "relation_ruler",
+        *SMALL,
+    )
+    Path("own/birds.csv").unlink()
+    doc = spacy.load("out")(
+        "Microsoft bought Mudlark for $3 million. It bought Sandpiper. Mary Jones is the "
+        "managing director of Microsoft."
+    )
+    assert [list(map(str, (*r.args, *r.details.values()))) for r in get_relations(doc)] == [
+        ["Microsoft", "Mudlark", "$3 million"],
+        ["It", "Sandpiper"],
+        ["Mary Jones", "Microsoft", "managing director"],
+    ]

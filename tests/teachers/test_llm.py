@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc, Span
 
 from spacy_depre import get_relations
+from spacy_depre.annotations.anaphors import Anaphor, set_anaphors
+from spacy_depre.pipeline.probabilities import Candidate
 from spacy_depre.teachers.arguments import Arguments
 from spacy_depre.teachers.prompts import passages
 
@@ -275,3 +277,32 @@ def test_passages_hold_every_word_and_mention_once(tokens, size):
     assert [token for span, *_ in found for token in span] == list(doc)
     assert [mention for _, own, _ in found for mention in own] == mentions
     assert all(len(span) <= size and all(m[0] in span for m in own) for span, own, _ in found)
+
+
+def test_details_come_in_the_same_request(teacher, make, server):
+    details = [{"name": "title", "text": "chief  Engineer"}, {"name": "title", "text": "cook"}]
+    server.answer = lambda text: {"relations": [WORKS["relations"][0] | {"details": details}]}
+    pipe = teacher(schema={"relations": {"WORKS": {"details": {"title": None}}}})
+    with pytest.warns(UserWarning) as warned:
+        [relation] = get_relations(pipe(make("Ida/P is chief ¶ Engineer at Orv/O .")))
+    assert relation.details["title"].text.split() == ["chief", "Engineer"]
+    assert "not in the text, or not in the schema: 1" in str(warned[-1].message)
+    [(_, _, body)] = server.requests
+    assert '"details"' in json.dumps(body["response_format"])
+
+
+def test_only_named_candidates_are_offered(teacher, make, server):
+    server.answer = lambda text: WORKS
+    doc = make(f"Bo/P left Tide/O . {TEXT}")
+    [answer] = teacher().probabilities([doc], [[Candidate((doc[4:5], doc[7:8]))]])
+    assert [(r.head.text, r.tail.text) for r in answer.relations] == [("Ida", "Orv")]
+    [(_, _, body)] = server.requests
+    assert "Bo" not in str(body) and "[3]" not in str(body) and len(answer.judged) == 1
+
+
+def test_an_anaphor_is_offered_with_its_name(teacher, make, server):
+    server.answer = lambda text: {"relations": [{"head": 2, "label": "WORKS", "tail": 3}]}
+    doc = make("Ida/P left . She joined Orv/O .")
+    set_anaphors(doc, [Anaphor(Span(doc, 3, 4, "P"), "pronoun", doc.ents[0])])
+    assert found(teacher()(doc)) == ["She Orv"]
+    assert "[2] She (P, meaning Ida)" in str(server.requests)

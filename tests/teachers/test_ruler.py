@@ -4,6 +4,7 @@ from spacy.matcher import DependencyMatcher
 from spacy.tokens import Doc, Span
 
 from spacy_depre import Relation, get_relations, set_relations
+from spacy_depre.pipeline.probabilities import Candidate
 from spacy_depre.teachers.paths import compile_example, describe, has_words
 
 JOINED = "Ida:1:nsubj joined:1:ROOT Orv:1:dobj"
@@ -146,3 +147,20 @@ def test_it_needs_a_parse(make):
         ruler(compiled(JOINED))(make("A/P joined B/O ."))
     with pytest.raises(ValueError, match="cannot parse its examples"):
         ruler([], examples="[head A] joined [tail B].")(tree(JOINED))
+
+
+def test_it_rules_only_on_the_named_candidates_that_match():
+    doc = tree("A:2:nsubj C:0:conj joined:2:ROOT B:2:dobj")
+    a, c, b = doc.ents
+    [answer] = ruler(compiled(JOINED)).probabilities(
+        [doc], [[Candidate((c, b)), Candidate((b, a))]]
+    )
+    assert [each.args for each in answer.relations] == [(c, b)]
+    assert answer.judged == [Candidate((c, b), ["R"])]
+
+
+def test_a_node_named_after_a_detail_gives_it():
+    price = {"LEFT_ID": "word 1", "REL_OP": ">", "RIGHT_ID": "price", "RIGHT_ATTRS": {"DEP": "obl"}}
+    pipe = ruler([[*compiled(JOINED)[0], price]], details={"price": {"types": "NAME"}})
+    [relation] = get_relations(pipe(tree(f"{JOINED} Ten:1:obl")))
+    assert relation.details["price"].text == "Ten"

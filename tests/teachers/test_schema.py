@@ -81,7 +81,8 @@ def test_an_error_names_the_file_and_the_place(tmp_path, content, message):
 
 def test_the_general_schema_has_stock_types_and_serves_every_component(parser):
     schema = read_schema("general")
-    assert schema.types == set(schema.mentions) <= set(parser.get_pipe("ner").labels)
+    schema.check_types(schema.mentions, "its mentions")
+    assert set(schema.mentions) <= set(parser.get_pipe("ner").labels)
     assert all(each.statements and each.examples for each in schema.relations.values())
 
 

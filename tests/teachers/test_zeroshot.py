@@ -28,22 +28,11 @@ SCHEMA = {
 VOCAB = spacy.blank("en").vocab
 
 
-class Table:
-    """Stands for the model: it looks each hypothesis up, and notes what it was asked."""
-
-    def __init__(self, scores):
-        self.scores, self.asked = scores, []
-
-    def __call__(self, questions):
-        self.asked += questions
-        return [self.scores.get(hypothesis, 0.001) for _, hypothesis in questions]
-
-
 @pytest.fixture
-def teacher(blank):
+def teacher(blank, table):
     def add(scores, **config):
         pipe = blank.add_pipe("zeroshot_relex", config={"schema": SCHEMA, **config})
-        pipe.entailment = Table(scores)
+        pipe.entailment = table(scores)
         return pipe
 
     return add
