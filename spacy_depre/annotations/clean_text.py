@@ -60,7 +60,7 @@ def spelling_edits(text: str) -> Iterator[Edit]:
         if match["hyphen"]:
             yield from _line_end_edits(match)
         elif (spelled := _spelled(match[0])) != match[0]:
-            yield Edit(*match.span(), spelled)
+            yield Edit(match.start(), match.end(), spelled)
 
 
 def keeps_hyphen(before: str, after: str) -> bool:

@@ -19,7 +19,7 @@ def noun_phrases(doc: Doc, mentions: Iterable[Span]) -> list[Span]:
             f"The type {PHRASE} needs a parse and parts of speech, and the Doc {doc[:8].text!r} "
             f"lacks them. Put a tagger, an attribute ruler and a parser before the extractor."
         )
-    if doc.noun_chunks_iterator is None:
+    if doc.noun_chunks_iterator is None:  # type: ignore[attr-defined]
         raise ValueError(
             f"The type {PHRASE} needs noun chunks, and spaCy has none for the language "
             f"{doc.lang_!r}. Mark such arguments as mentions of a type of your own."

@@ -119,5 +119,5 @@ def _digest(files: Iterable[InputFile]) -> str:
         digest.update(os.fsencode(file.id) + b"\0")
         # A file that cannot be opened is reported when it is read.
         with suppress(OSError, ValueError), file.open() as stream:
-            digest.update(hashlib.file_digest(stream, "sha256").digest())  # type: ignore[arg-type]
+            digest.update(hashlib.file_digest(stream, "sha256").digest())  # type: ignore[call-overload]
     return digest.hexdigest()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
@@ -123,7 +123,9 @@ def _print_facts(rows: Sequence[Mapping[str, Any]]) -> None:
     if all(row["status"] == "stated" for row in rows):
         columns.remove("status")
     cells = [[_cell(row[column]) for column in columns] for row in rows]
-    aligns = ["r" if column in ("score", "documents") else "l" for column in columns]
+    aligns: list[Literal["r", "l"]] = [
+        "r" if column in ("score", "documents") else "l" for column in columns
+    ]
     header = [column.capitalize() for column in columns]
     typer.echo(table(cells, header=header, divider=True, aligns=aligns, max_col=NAME_WIDTH))
 

@@ -94,8 +94,8 @@ def export(
                 else:
                     _GRAPH_WRITERS[format](build_graph(tables, selection), scratch, report)
                 if likely_aliases:
-                    with replacing(Path(likely_aliases)) as other:
-                        write_csv(likely_aliases_table(tables), other, report)
+                    with replacing(Path(likely_aliases)) as pairs:
+                        write_csv(likely_aliases_table(tables), pairs, report)
     selection.note_missing_labels()
     return report
 

@@ -49,8 +49,8 @@ class Parse:
 
     def __init__(self, doc: Doc) -> None:
         self.doc = doc
-        columns = ["LOWER", "TAG", "DEP", "HEAD", "SENT_START", "IS_SPACE", "IS_LOWER"]
-        lowers, tags, deps, heads, starts, is_space, is_lower = doc.to_array(columns).T
+        array = doc.to_array(["LOWER", "TAG", "DEP", "HEAD", "SENT_START", "IS_SPACE", "IS_LOWER"])
+        lowers, tags, deps, heads, starts, is_space, is_lower = array.T
         kept = np.flatnonzero(is_space == 0)
         before = np.concatenate([[0], np.cumsum(is_space == 0)])
         self.tokens: list[int] = kept.tolist()

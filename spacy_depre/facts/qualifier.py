@@ -91,7 +91,7 @@ class FactQualifier(Pipe):
             settled.add(NEGATION)
         if _overrules(value.attrs, found):
             settled.add(STATUS)
-        cues = {name: found[name] for name in found if name not in settled}
+        cues: Qualifiers = {name: found[name] for name in found if name not in settled}
         if not cues:
             return value
         evidence = (*value.evidence, *(Evidence(span, 1.0) for _, span in cues.values()))

@@ -13,6 +13,7 @@ from spacy.tokens import Doc, Span
 from ..annotations import get_mentions
 from ..annotations.anaphors import Anaphor, get_anaphors, set_anaphors
 from ..annotations.clusters import Cluster, get_clusters, set_clusters
+from ..annotations.finders import entity_finders
 from ..annotations.storage import offsets
 from .alias_table import AliasRow, AliasTable
 from .anaphora.linking import link_anaphors
@@ -135,9 +136,8 @@ class AnaphoraResolver(Pipe):
         """What the Doc or else the pipeline calls a person, an organisation and a place."""
         labels = {span.label_ for span in mentions}
         if self.spans_key not in doc.spans:
-            for name, pipe in self._nlp.pipeline:
-                if "doc.ents" in self._nlp.get_pipe_meta(name).assigns:
-                    labels.update(getattr(pipe, "labels", ()))
+            for name in entity_finders(self._nlp):
+                labels.update(getattr(self._nlp.get_pipe(name), "labels", ()))
         # GPE, which countries have, goes before LOC.
         return {kind_of(label): label for label in sorted(labels, reverse=True)}
 

@@ -123,12 +123,13 @@ class ShortNames:
 
 @lru_cache(CACHED_NAMES)
 def _forms(name: Name) -> set[Hashable]:
-    return {
+    forms: set[Hashable] = {
         *short_forms(name),
         *initials(name),
         *((form, "later") for form in later_forms(name)),
         *((form, "the") for form in definite_forms(name)),
-    } - {name.words}
+    }
+    return forms - {name.words}
 
 
 def _word_before(text: str, mention: Mention) -> str:

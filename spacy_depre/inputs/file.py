@@ -56,7 +56,7 @@ class InputFile:
 
     @classmethod
     def at(cls, path: Path, id: str = "") -> "InputFile":
-        return cls(str(path), partial(path.open, "rb"), id or path.name, path)
+        return cls(str(path), partial(path.open, "rb"), id or path.name, path)  # type: ignore[arg-type]
 
     @cached_property
     def path(self) -> PurePath:

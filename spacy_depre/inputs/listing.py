@@ -128,7 +128,7 @@ def walk_folder(root: Path, skip: Skip = ignore, without: Sequence[Path] = ()) -
             skip(REPEATED_FOLDER, str(folder))
             continue
         seen.add(place)
-        inner = []
+        inner: list[Path] = []
         for name in sorted(entry.name for entry in folder.iterdir() if not _hidden(entry.name)):
             if place / name in unwanted:
                 continue

@@ -114,10 +114,10 @@ def move_spans_and_data(source: Doc, target: Doc, move: MoveRange) -> None:
             case ("._.", name, int(start), None):  # A Token's.
                 start, end = move(start, start + 1)
                 if start < end:
-                    target.user_data["._.", name, start, None] = value  # type: ignore[index]
+                    target.user_data["._.", name, start, None] = value
             case ("._.", name, int(start), int(end)):
                 if key not in own:
-                    target.user_data["._.", name, *move(start, end)] = value  # type: ignore[index]
+                    target.user_data["._.", name, *move(start, end)] = value
             case _:
                 target.user_data[key] = value
 

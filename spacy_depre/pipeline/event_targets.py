@@ -65,10 +65,10 @@ class GoldEvents:
             # A span of nothing but white space moves on to the next word.
             starts, ends = arrays.to_words(table[:, :2]).T
             table[:, 0], table[:, 1] = starts, np.maximum(ends, starts + 1)
-        targets = (np.array([*each.values()], dtype=np.float32) for each in (scores, arguments))
-        return cls(
-            arrays, triggers, attrs, fillers, *targets, _judged(annotated, arrays, inventory.labels)
-        )
+        trigger_targets = np.array([*scores.values()], dtype=np.float32)
+        role_targets = np.array([*arguments.values()], dtype=np.float32)
+        judged = _judged(annotated, arrays, inventory.labels)
+        return cls(arrays, triggers, attrs, fillers, trigger_targets, role_targets, judged)
 
     @classmethod
     def join(cls, golds: Sequence["GoldEvents"]) -> "GoldEvents":

@@ -118,7 +118,7 @@ def extractor_names(nlp: Language) -> list[str]:
 
 def symmetric_labels(nlp: Language) -> list[str]:
     """The labels that any enabled component calls symmetric."""
-    pipes = (pipe for _, pipe in nlp.pipeline if isinstance(pipe, HasSymmetricLabels))
+    pipes: list[Any] = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, HasSymmetricLabels)]
     return sorted({label for pipe in pipes for label in pipe.symmetric})
 
 

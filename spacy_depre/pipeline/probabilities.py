@@ -111,7 +111,9 @@ def pipeline_probabilities(
 
     Of a component that gives no probabilities, nothing is known but what it wrote.
     """
-    asked = {name: pipe for name, pipe in nlp.pipeline if isinstance(pipe, GivesProbabilities)}
+    asked: dict[str, Any] = {
+        name: pipe for name, pipe in nlp.pipeline if isinstance(pipe, GivesProbabilities)
+    }
     answers = {name: pipe.probabilities(docs, floor=floor) for name, pipe in asked.items()}
     for name in asked:
         if "doc._.events" in nlp.get_pipe_meta(name).assigns:

@@ -104,7 +104,7 @@ def _may_pair(places: Ints, loose: Bools, referents: Ints, employers: Bools, pai
 
 
 def _has_any(marked: Bools, pairs: Ints) -> Bools:
-    return marked[pairs].any(1)
+    return np.asarray(marked[pairs].any(1))
 
 
 def _is_among(wanted: set[tuple[int, ...]], tuples: Ints) -> Bools:

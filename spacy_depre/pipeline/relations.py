@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache, partial, reduce
-from itertools import pairwise, zip_longest
+from itertools import pairwise, repeat, zip_longest
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -122,7 +122,7 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
             return []
         mentions = [self._mentions(doc) for doc in docs]
         self._check_types(mentions)
-        readings = map(self._readings, docs, mentions, candidates or [None] * len(docs))
+        readings = map(self._readings, docs, mentions, candidates or repeat(None))
         floor = float(self.decoder.thresholds.min()) if floor is None else floor
         encode = cache(partial(self.model.predict, docs))
         with torch.inference_mode():
@@ -346,7 +346,7 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
         targets *= candidates.allowed
         judged = judged_labels(annotated, reading.entities, candidates.tuples, self.labels)
         allowed = candidates.allowed & (judged | (targets > 0))
-        keep = self._rows_needed(allowed.any(1))
+        keep = self._rows_needed(np.asarray(allowed.any(1)))
         return replace(
             candidates,
             tuples=candidates.tuples[keep],

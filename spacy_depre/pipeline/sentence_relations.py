@@ -179,7 +179,7 @@ class SentenceRelationPipe(RelationPipe):
         support: dict[int, Support],
     ) -> dict[int, Support]:
         [part] = parts
-        may_have = part.allowed[:, self.details.labels].any(1)
+        may_have = np.asarray(part.allowed[:, self.details.labels].any(1))
         if not (rows := [row for row in support if may_have[row]]):
             return support
         mentions = [span for entities in grouped for [span] in entities]

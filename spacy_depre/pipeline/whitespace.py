@@ -74,7 +74,7 @@ def hide_whitespace(doc: Doc, nlp: Language) -> Doc:
     if is_parsed:
         edits = [edit for edit in edits if _is_in_one_token(edit, doc)]
         blanks = [(token.idx, token.idx + len(token)) for token in doc if token.is_space]
-        starts = []
+        starts: list[int] = []
     else:
         starts, blanks = read_layout(text, partial(_are_clauses, nlp))
     clean = CleanText(text, edits + [Edit(start, end, " ") for start, end in blanks])
@@ -181,7 +181,7 @@ def _retokenize(doc: Doc, text: str, starts: Ints, ends: Ints) -> None:
     marks = [m.span() for a, b in gaps if b > a for m in _MARK.finditer(text, a, b)]
     tokens = make_doc(doc.vocab, text, [*words, *marks], ())
     for start, end in marks:
-        doc.vocab[text[start:end]].is_space = True  # type: ignore[misc]
+        doc.vocab[text[start:end]].is_space = True
     # `Doc.retokenize` takes quadratic time to split, and cannot move a space into a token.
     memory, user_data = doc.mem, doc.user_data
     spaces = tokens.to_array("SPACY").astype(bool).tolist()

@@ -33,8 +33,9 @@ def link_speakers(discourse: Discourse) -> None:
     pronouns = word_union("speaker_pronouns", "speakers_group_pronouns")
     for word in [word for word, text in enumerate(parse.words) if text in pronouns]:
         if parse.tags[word].startswith("PRP") and word not in discourse.mentions:
-            speaker, score = speakers.get(discourse.quotations.at.get(word), (None, 0.0))
-            choice = speaker and _meant_by(discourse, speaker, parse.words[word], score)
+            said = discourse.quotations.at.get(word)
+            speaker, score = speakers.get(said, (None, 0.0)) if said else (None, 0.0)
+            choice = _meant_by(discourse, speaker, parse.words[word], score) if speaker else None
             if not discourse.link(word, word, "pronoun", choice):
                 discourse.unlinked.append(word)
 

@@ -57,7 +57,8 @@ def mend_edges(parse: Parse, mention: Mention, taken: set[int]) -> None:
 
 def missed_names(parse: Parse, taken: set[int]) -> Iterator[Mention]:
     """Runs of proper nouns outside every entity, less the titles that they begin with."""
-    words, runs = parse.words, []
+    words = parse.words
+    runs: list[Mention] = []
     proper = [i for i, tag in enumerate(parse.tags) if tag in ("NNP", "NNPS") and i not in taken]
     roles = word_union("person_nouns", "male_nouns", "female_nouns")
     given = word_union("male_names", "female_names")
@@ -140,7 +141,7 @@ def _person_start(
     first = words[start]
     if first in given or is_courtesy_title(first) or not words[start + 1][0].isalpha():
         return start
-    is_word = parse.is_lower[start] and not parse.is_lower[start + 1] and len(first) > 3
+    is_word = bool(parse.is_lower[start]) and not parse.is_lower[start + 1] and len(first) > 3
     is_word |= parse.tags[start] in ("DT", "PRP$", "RB", "IN")
     is_other = first in others and (
         words[start + 1] in given or (words[start + 1],) in people and end - start > 2
@@ -154,7 +155,8 @@ def whole_sums(parse: Parse, mentions: list[Mention]) -> list[Mention]:
     if currencies.isdisjoint(words):
         return mentions
     at = {word: mention for mention in mentions for word in range(mention.start, mention.end)}
-    sums, replaced = [], set()
+    sums: list[Mention] = []
+    replaced: set[int] = set()
     for last in [word for word, text in enumerate(words) if text in currencies]:
         start = last - (words[last - 1] in demonyms() or words[last - 1] == "u.s.")
         has_magnitude = words[start - 1] in word_list("magnitudes")

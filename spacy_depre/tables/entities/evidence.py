@@ -121,8 +121,8 @@ class DocEntities:
             if not kb_id or own_id in ("", kb_id):
                 return self._as_mentioned(entity, mention)
         is_plain = self.resolved and not kb_id and not self.table
-        entity = lone_entity(mention.text, mention.type) if is_plain else None
-        return entity or self._entity([mention], kb_id, "")
+        lone = lone_entity(mention.text, mention.type) if is_plain else None
+        return lone or self._entity([mention], kb_id, "")
 
     def _as_mentioned(self, entity: Entity, mention: Mention) -> Entity:
         """One mention of a cluster may have a doubt that the others lack."""

@@ -190,7 +190,7 @@ class Joiner:
         """The findings between two entities, which show that they are two."""
         key, other = self._sets.root(key), self._sets.root(other)
         key, other = sorted((key, other), key=lambda root: len(self._neighbours.get(root, ())))
-        counts = self._neighbours.get(key, {})
+        counts = self._neighbours.get(key, Counter[str]())
         return sum(count for each, count in counts.items() if self._sets.root(each) == other)
 
 
