@@ -1,6 +1,7 @@
 """What `zeroshot_relex` finds in raw text from a schema alone, as `init-pipeline` sets it up.
 
 With --answers, the entailment model's answers are kept in that file, and are not asked again.
+A file does not tell precisions apart, so give each its own.
 """
 
 import random
@@ -20,11 +21,11 @@ from spacy_depre.annotations.anaphors import get_anaphors
 from spacy_depre.annotations.clean_text import clean_text
 from spacy_depre.annotations.schema import Record
 from spacy_depre.facts.status import status_of
+from spacy_depre.teachers.answers import AnswerStore
 from spacy_depre.teachers.assembly import add_teachers
 from spacy_depre.teachers.schema import Schema, read_schema
 
 from . import acquisitions, knowledgenet
-from .answers import KeptAnswers
 from .samples import schema_of
 
 # The corpus's own words for a deal's status, where they are plain, and the statuses that agree.
@@ -41,7 +42,7 @@ def pipeline(schema: Schema, answers: Path | None, **config: Any) -> tuple[Langu
     nlp = spacy.load("en_core_web_lg")
     teacher: Any = add_teachers(nlp, schema, {"zeroshot_relex": config}, mentions="parser")[0]
     if answers:
-        teacher.entailment.memo = KeptAnswers(answers)
+        teacher.keep_answers(AnswerStore(answers))
     return nlp, teacher
 
 
@@ -56,12 +57,17 @@ def show(name: str, scores: dict[str, Any]) -> None:
 
 @app.command()
 def biographies(
-    corpus: Path, part: str = "dev", size: int = 300, seed: int = 0, answers: Path | None = None
+    corpus: Path,
+    part: str = "dev",
+    size: int = 300,
+    seed: int = 0,
+    precision: str = "auto",
+    answers: Path | None = None,
 ) -> None:
     """Score a sample of KnowledgeNet's sentences. Each is asked only its judged labels."""
     schema, gold = schema_of("knowledgenet"), knowledgenet.read(corpus, part)
     random.Random(seed).shuffle(gold)
-    nlp, teacher = pipeline(schema, answers)
+    nlp, teacher = pipeline(schema, answers, precision=precision)
     docs = []
     for record in gold[:size]:
         passages = record.judged_passages or ()

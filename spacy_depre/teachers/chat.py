@@ -4,22 +4,22 @@ import json
 import os
 import socket
 import ssl
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from ipaddress import ip_address
 from typing import Any, NamedTuple
 from urllib.parse import SplitResult, urlsplit
 
-from tqdm import tqdm
-
-from .answers import Memo
+from .answers import AnswerMemory
 
 # Neither name is a setting, and nor is the server: a pipeline from a stranger could otherwise
 # send the user's text, or any secret in the environment, wherever its config says.
 SERVER_VARIABLE = "SPACY_DEPRE_LLM_URL"
 KEY_VARIABLE = "SPACY_DEPRE_LLM_KEY"
 REMEMBERED = 10_000
+# A budget of time is checked after so many requests for each that runs at a time.
+REQUESTS_A_TURN = 16
 HEADERS = {"host", "accept", "accept-encoding", "content-length", "content-type", "user-agent"}
 # Ollama's models think unless they are told not to, and can use up the reply's tokens that way.
 NO_THINKING = {"reasoning_effort": "none"}
@@ -64,7 +64,8 @@ class Chat:
         wanted = NO_THINKING | options
         self.fields = {key: value for key, value in wanted.items() if value is not None}
         self.url: str | None = None
-        self.memo: Memo[Items] = Memo(REMEMBERED)
+        self.answers = AnswerMemory(REMEMBERED)
+        self._options = json.dumps(options, sort_keys=True)
 
     def server(self) -> SplitResult:
         url = (self.url or os.environ.get(SERVER_VARIABLE, "")).strip()
@@ -93,22 +94,14 @@ class Chat:
 
         `trial` has none of the user's text. If the server refuses that too, it refuses everything.
         """
-        url = self.server().geturl()
-        keys = [(url, self.model, json.dumps(prompt)) for prompt in prompts]
-        replies: dict[Any, Any] = {key: self.memo.get(key) for key in keys}
-        new = {key: each for key, each in zip(keys, prompts, strict=True) if replies[key] is None}
-        if new:
-            with self._client() as client, ThreadPoolExecutor(self.concurrency) as pool:
-                try:
-                    done = pool.map(lambda prompt: self._ask(client, prompt, trial), new.values())
-                    bar = tqdm(done, "Asking", len(new), leave=False, disable=None, delay=2)
-                    for key, reply in zip(new, bar, strict=True):
-                        replies[key] = reply
-                        if isinstance(reply, list):
-                            self.memo.put(key, reply)
-                finally:
-                    pool.shutdown(cancel_futures=True)
-        return [replies[key] for key in keys]
+        model, turn = (self.model, self._options), REQUESTS_A_TURN * self.concurrency
+        return self.answers.ask(model, prompts, partial(self._replies, trial), turn)
+
+    def _replies(
+        self, trial: Prompt, prompts: Sequence[Prompt]
+    ) -> Iterator[Items | ConnectionError]:
+        with self._client() as client, ThreadPoolExecutor(self.concurrency) as pool:
+            yield from pool.map(lambda prompt: self._ask(client, prompt, trial), prompts)
 
     def _ask(self, client: Any, prompt: Prompt, trial: Prompt) -> Items | ConnectionError:
         try:

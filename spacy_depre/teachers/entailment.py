@@ -2,95 +2,93 @@
 
 import math
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from hashlib import file_digest
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import torch
 from thinc.api import get_torch_default_device
-from tqdm import tqdm
 
-from .answers import Memo, Question
-from .speedups import quantize, skip_unused_work
+from .answers import Question
+from .deberta import Deberta, is_deberta_v3
 
 # A CPU is fastest while a batch's states fit its cache.
 CPU_BATCH_PIECES = 512
 GPU_BATCH_PIECES = 16_384
 MAX_PIECES = 512
-REMEMBERED = 200_000
+LIBRARIES = ("transformers", "onnx", "onnxruntime")
 
 
 class Entailment:
     """Called with (premise, hypothesis) pairs, it gives each one's probability of entailment.
 
     A pair that is too long for the model gets NaN, as truncation could remove an argument.
-    `memo` has the answers so far, and `asked` counts the questions that reached the model.
+    On a CPU, DeBERTa-v3 runs in ONNX Runtime, with a question for each of torch's threads.
     """
 
     def __init__(self, name: str, precision: str = "auto", revision: str | None = None) -> None:
         self.device = get_torch_default_device()
-        self.precision = fastest_precision(self.device) if precision == "auto" else precision
-        if self.precision == "int8" and self.device.type != "cpu":
+        if precision == "int8" and self.device.type != "cpu":
             raise ValueError('The precision "int8" is for CPUs. On a GPU, set it to "auto".')
-        dtype = torch.bfloat16 if self.precision == "bfloat16" else torch.float32
-        self.tokenizer, self.model, self.revision = _load(name, revision, dtype)
-        self.entailed = _entailment_index(name, self.model.config.id2label)
+        self.tokenizer, model, self.revision = _load(name, revision)
+        self._settings = name, precision, self.revision or revision
+        config = model.config
+        self.entailed = _entailment_index(name, config.id2label)
         self.max_pieces = min(
             MAX_PIECES,
             self.tokenizer.model_max_length,
-            getattr(self.model.config, "max_position_embeddings", MAX_PIECES),
+            getattr(config, "max_position_embeddings", MAX_PIECES),
         )
-        skip_unused_work(self.model)
-        if self.precision == "int8":
-            quantize(self.model)
-        self.model.to(self.device)
-        self.memo: Memo[float] = Memo(REMEMBERED)
-        self.asked = 0
+        if self.device.type == "cpu" and precision != "bfloat16" and is_deberta_v3(config):
+            weights = {key: value.numpy() for key, value in model.state_dict().items()}
+            self.model: Any = Deberta(config, weights, int8=precision != "float32")
+            return
+        if precision == "int8":
+            warnings.warn(f"Only DeBERTa-v3 runs in int8, so {name} uses float32.", stacklevel=2)
+        if precision == "bfloat16" or (precision == "auto" and _has_bfloat16(self.device)):
+            model.to(torch.bfloat16)
+        self.model = model.to(self.device)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A spawned process loads the model for itself."""
+        return type(self), self._settings
 
     def __call__(self, questions: Sequence[Question]) -> list[float]:
-        answers = {question: self.memo.get(question) for question in questions}
-        new = [question for question, answer in answers.items() if answer is None]
-        for question, probability in self._answer(new):
-            answers[question] = probability
-            self.memo.put(question, probability)
-            self.asked += 1
-        return [math.nan if (found := answers[each]) is None else found for each in questions]
-
-    def _answer(self, questions: Sequence[Question]) -> Iterator[tuple[Question, float]]:
         if not questions:
-            return
+            return []
         premises, hypotheses = map(list, zip(*questions, strict=True))
         encoded = self.tokenizer(premises, hypotheses, verbose=False, split_special_tokens=True)
         sizes = enumerate(map(len, encoded["input_ids"]))
         lengths = {row: size for row, size in sizes if size <= self.max_pieces}
+        run = self._in_threads if isinstance(self.model, Deberta) else self._in_batches
+        answers = dict(run(encoded, lengths))
+        return [answers.get(row, math.nan) for row in range(len(questions))]
+
+    def _in_threads(self, encoded: Any, lengths: dict[int, int]) -> Iterator[tuple[int, float]]:
+        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+            answers = pool.map(self.model, (encoded["input_ids"][row] for row in lengths))
+            yield from zip(lengths, (float(each[self.entailed]) for each in answers), strict=True)
+
+    def _in_batches(self, encoded: Any, lengths: dict[int, int]) -> Iterator[tuple[int, float]]:
         budget = CPU_BATCH_PIECES if self.device.type == "cpu" else GPU_BATCH_PIECES
-        with tqdm(
-            desc="Judging statements",
-            total=sum(lengths.values()),
-            bar_format="{l_bar}{bar}| {elapsed} gone, {remaining} left",
-            disable=None,
-            leave=False,
-            delay=2,
-        ) as progress:
-            for rows in _batches(lengths, budget):
-                batch = {key: [values[i] for i in rows] for key, values in encoded.items()}
-                inputs = self.tokenizer.pad(batch, return_tensors="pt", verbose=False)
-                with torch.inference_mode():
-                    logits = self.model(**inputs.to(self.device)).logits
-                    probabilities = logits.float().softmax(-1)[:, self.entailed].tolist()
-                yield from zip((questions[i] for i in rows), probabilities, strict=True)
-                progress.update(sum(lengths[i] for i in rows))
+        for rows in _batches(lengths, budget):
+            batch = {key: [values[i] for i in rows] for key, values in encoded.items()}
+            inputs = self.tokenizer.pad(batch, return_tensors="pt", verbose=False)
+            with torch.inference_mode():
+                logits = self.model(**inputs.to(self.device)).logits
+                probabilities = logits.float().softmax(-1)[:, self.entailed].tolist()
+            yield from zip(rows, probabilities, strict=True)
 
 
-def fastest_precision(device: torch.device) -> str:
-    """The fastest that the hardware has instructions for. Emulation is slower than float32."""
+def _has_bfloat16(device: torch.device) -> bool:
+    """Whether the hardware has instructions for it. Emulation is slower than float32."""
     if device.type != "cpu":
-        native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-        return "bfloat16" if native else "float32"
-    has: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
-    if has.get("amx_bf16"):
-        return "bfloat16"
-    return "int8" if has.get("avx512_vnni") else "float32"
+        return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(getattr(torch.cpu, "get_capabilities", dict)().get("amx_bf16"))
 
 
 def _batches(lengths: dict[int, int], budget: int) -> Iterator[list[int]]:
@@ -116,20 +114,29 @@ def downloaded_revision(name: str, revision: str | None) -> str | None:
     return Path(config).parent.name if isinstance(config, str) and not Path(name).is_dir() else None
 
 
-def _load(name: str, revision: str | None, dtype: torch.dtype) -> tuple[Any, Any, str | None]:
+def folder_digests(folder: Path) -> list[str]:
+    """What tells the model in a folder from others, wherever the folder lies."""
+    digests = []
+    for file in sorted(filter(Path.is_file, folder.glob("[!.]*"))):
+        with file.open("rb") as stream:
+            digests.append(file_digest(stream, "sha256").hexdigest())
+    return digests
+
+
+def _load(name: str, revision: str | None) -> tuple[Any, Any, str | None]:
     """The tokenizer, the model, and the commit that they come from unless `name` is a folder."""
-    try:
-        from transformers import AutoModelForSequenceClassification, AutoTokenizer, logging
-    except ImportError as error:
+    if missing := [library for library in LIBRARIES if not find_spec(library)]:
         raise ImportError(
-            "zeroshot_relex needs transformers. Run `pip install 'spacy_depre[zeroshot]'`."
-        ) from error
+            f"zeroshot_relex needs {', '.join(missing)}. Run `pip install 'spacy_depre[zeroshot]'`."
+        )
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer, logging
+
     if not sys.stderr.isatty():
         logging.disable_progress_bar()
     try:
         source: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
         tokenizer = AutoTokenizer.from_pretrained(name, **source)
-        model = AutoModelForSequenceClassification.from_pretrained(name, dtype=dtype, **source)
+        model = AutoModelForSequenceClassification.from_pretrained(name, dtype="float32", **source)
     except (OSError, ValueError) as error:
         where = "in that folder" if Path(name).is_dir() else "as a folder or on Hugging Face"
         where += f" at the revision {revision}" if revision else ""

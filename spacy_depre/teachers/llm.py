@@ -15,6 +15,7 @@ from ..annotations import Relation, get_mentions
 from ..annotations.storage import offsets
 from ..pipeline.base import batches
 from ..pipeline.probabilities import Candidate, Candidates, Probabilities
+from .answers import AnswerMemory
 from .arguments import Arguments
 from .base import Teacher, check_at_least, one_of_each
 from .chat import Chat, Items, Prompt
@@ -80,6 +81,9 @@ class LLMRelations(Teacher):
         """Name the server for this process. It is never saved with the pipeline."""
         self.chat.url = url
         self.chat.server()
+
+    def keep_answers(self, store: AnswerMemory) -> None:
+        self.chat.answers = store
 
     def check_ready(self) -> None:
         self.chat.check(trial_prompt(self.schema))

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
@@ -13,7 +14,7 @@ from ..annotations import Relation
 from ..annotations.storage import offsets
 from ..pipeline.probabilities import Candidate, Candidates, Probabilities
 from ..pipeline.thresholds import Threshold, check_threshold, label_thresholds
-from .answers import Model
+from .answers import AnswerMemory, Model, Question
 from .arguments import Arguments
 from .base import Teacher, one_of_each
 from .details import detail_values
@@ -27,6 +28,8 @@ DEFAULT_THRESHOLD = 0.5
 DETAIL_THRESHOLD = 0.5
 # Under this, a claim is not weighed against others, which could only lower it.
 UNLIKELY = 0.05
+REMEMBERED = 200_000
+QUESTIONS_A_CALL = 64
 
 
 class ZeroShotRelations(Teacher):
@@ -56,6 +59,8 @@ class ZeroShotRelations(Teacher):
             raise ValueError(f"{name}: screen is {screen}. Give a probability from 0 to 1.")
         self.model_name, self.revision, self.precision = model, revision, precision
         self._commit: str | None = None
+        self.answers = AnswerMemory(REMEMBERED)
+        self._model_key: Sequence[str] = ()
         self.threshold = check_threshold(threshold, name)
         self.multi_label, self.screen = multi_label, screen
         self.suggester, self.compete = suggester, compete
@@ -79,6 +84,25 @@ class ZeroShotRelations(Teacher):
         self._commit = loaded.revision or self._commit
         return loaded
 
+    def keep_answers(self, store: AnswerMemory) -> None:
+        """They belong to the model's commit, or to the content of its folder."""
+        from .entailment import downloaded_revision, folder_digests
+
+        if (folder := Path(self.model_name)).is_dir():
+            self._model_key = folder_digests(folder)
+        else:
+            self._commit = self._commit or downloaded_revision(self.model_name, self.revision)
+            if self._commit is None:
+                self.check_ready()
+            self._model_key = self.model_name, self._commit or ""
+        self.answers = store
+
+    def _entails(self, questions: Sequence[Question]) -> list[float]:
+        """The model is not loaded while the answers that are kept will do."""
+        return self.answers.ask(
+            self._model_key, questions, lambda new: self.entailment(new), QUESTIONS_A_CALL
+        )
+
     def check_ready(self) -> None:
         self.entailment([])
 
@@ -95,10 +119,6 @@ class ZeroShotRelations(Teacher):
         model = state.get("model", {})
         if (model.get("name"), model.get("revision")) == (self.model_name, self.revision):
             self._commit = model["commit"]
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A spawned process loads the model for itself."""
-        return {key: value for key, value in vars(self).items() if key != "entailment"}
 
     def _probabilities(self, docs: Sequence[Doc], named: Candidates | None) -> list[Probabilities]:
         every = self._arguments(docs, named=named is not None)
@@ -197,13 +217,13 @@ class ZeroShotRelations(Teacher):
         if not claims:
             return {}
         definitions, unlikely = self.definitions, self._unlikely()
-        scores = entailed(claims, definitions, self.entailment, min(screen, unlikely))
+        scores = entailed(claims, definitions, self._entails, min(screen, unlikely))
         doubted = [
             number
             for number, claim in enumerate(claims)
             if definitions[claim.label].symmetric and scores[number] >= unlikely
         ]
-        turned = entailed([claims[n].turned() for n in doubted], definitions, self.entailment, 0)
+        turned = entailed([claims[n].turned() for n in doubted], definitions, self._entails, 0)
         for number, score in zip(doubted, turned, strict=True):
             scores[number] = min(scores[number], score)
         verdicts = {}
@@ -229,7 +249,7 @@ class ZeroShotRelations(Teacher):
             for statement in detail.statements
             for value in detail_values(claim.arguments, claim.head, claim.tail, detail)
         ]
-        answers = self.entailment([question for *_, question in tried]) if tried else []
+        answers = self._entails([question for *_, question in tried])
         for (claim, name, value, _), score in zip(tried, answers, strict=True):
             verdict = verdicts[claim]
             if score > verdict.detail_scores.get(name, DETAIL_THRESHOLD):

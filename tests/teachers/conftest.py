@@ -66,6 +66,8 @@ def tiny(tmp_path_factory):
         position_buckets=256,
         pos_att_type=["p2c", "c2p"],
         share_att_key=True,
+        position_biased_input=False,
+        norm_rel_ebd="layer_norm",
         initializer_range=0.2,
         id2label={0: "neutral", 1: "ENTAILMENT"},
     )

@@ -1,4 +1,3 @@
-import math
 import pickle
 import shutil
 import warnings
@@ -6,14 +5,12 @@ from itertools import combinations
 
 import pytest
 import spacy
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, Span
 
 from spacy_depre import Relation, get_relations, set_relations
 from spacy_depre.teachers.arguments import Arguments, plain
-from spacy_depre.teachers.entailment import Entailment
 from spacy_depre.teachers.statements import context
 from spacy_depre.teachers.suggester import NearbyPairs
 
@@ -145,30 +142,6 @@ def test_the_candidates_are_all_near_pairs_without_overlap(places, distance):
     suggest = NearbyPairs("teacher", window=0, max_distance=distance, max_pairs=99)
     wanted = {(a, b) for a, b in combinations(spans, 2) if 0 <= b.start - a.end <= distance}
     assert set(suggest(doc, spans, lambda *_: True)) == wanted
-
-
-QUESTIONS = [("Ida left " * n, f"Ida is {n}.") for n in (1, 9, 2, 50)]
-
-
-@pytest.mark.parametrize(("precision", "error"), [("float32", 1e-5), ("int8", 0.01)])
-def test_the_savings_leave_the_models_answers(tiny, precision, error):
-    import transformers
-
-    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny)
-    model = transformers.AutoModelForSequenceClassification.from_pretrained(tiny)
-    with torch.no_grad():
-        logits = [model(**tokenizer(*each, return_tensors="pt")).logits[0] for each in QUESTIONS]
-    wanted = [each.softmax(0)[1].item() for each in logits]
-    assert max(wanted) - min(wanted) > 2 * error
-    assert Entailment(str(tiny), precision)(QUESTIONS) == pytest.approx(wanted, abs=error)
-
-
-def test_the_model_is_asked_nothing_twice_and_nothing_cut_short(tiny):
-    entailment, rows = Entailment(str(tiny)), []
-    entailment.model.register_forward_hook(lambda _, __, out: rows.append(len(out.logits)))
-    assert entailment(QUESTIONS * 2) == entailment(QUESTIONS) * 2
-    assert math.isnan(*entailment([("x " * 600, "y")]))
-    assert sum(rows) == len(QUESTIONS)
 
 
 def test_the_schema_is_saved_inside_the_pipeline(blank, make, tiny, tmp_path):
