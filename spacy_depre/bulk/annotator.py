@@ -4,6 +4,7 @@ import json
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from ..pipeline.interfaces import extractor_names, symmetric_labels, undeclared_
 from ..pipeline.whitespace import add_layout_pipes
 from .docs import GivenMentions, make_doc
 from .items import OUTAGE, OutputLine, RunStopped, failure, success
+from .proposals import Proposer
 
 # A memory zone turns the tokenizer's cache off, so the first strings, which include the
 # commonest words, are let in for good.
@@ -48,7 +50,7 @@ class Annotator:
     ) -> None:
         register_extensions()
         if code is not None:
-            spacy.util.import_file("python_code", code)
+            import_code(code)
         self._gpu_id = gpu_id
         self._choose_device()
         self._nlp = spacy.load(model)
@@ -61,6 +63,7 @@ class Annotator:
             add_fact_pipes(self._nlp)
         self._symmetric = symmetric_labels(self._nlp)
         self._is_ready = False
+        self._proposer: Proposer | None = None
         self._outages: dict[Any, ConnectionError] = {}
         self._string_limit = len(self._nlp.vocab.strings) + KEPT_STRINGS
 
@@ -103,6 +106,10 @@ class Annotator:
             results[i]._replace(warnings=() if i else said, key=item.key, place=item.place)
             for i, item in enumerate(items)
         ]
+
+    def propose(self) -> None:
+        """From now on, give the relations under the thresholds too. This is not public."""
+        self._proposer = Proposer(self._nlp)
 
     def _get_ready(self) -> None:
         """Have the teachers show that they can answer, and hear of each Doc that gets no answer."""
@@ -155,7 +162,10 @@ class Annotator:
             done = next(stream, None) if done is None else done
             if done is doc or (done is not None and (get_info(done).id, done.text) == (name, text)):
                 note_symmetric(done, "apply", self._symmetric)
-                yield success(to_record(mentions.joined_with_found(done)))
+                record = to_record(mentions.joined_with_found(done))
+                if self._proposer:
+                    self._proposer.mark(record)
+                yield success(record)
                 done = None
             elif name in self._outages:
                 yield failure(item, _reason(self._outages[name]))
@@ -174,6 +184,16 @@ class Annotator:
         for _, pipe in self._nlp.pipeline:
             if isinstance(pipe, Lemmatizer):
                 pipe.cache.clear()
+
+
+def import_code(path: str | Path) -> None:
+    """Once for each content, since spaCy cannot register a class as a factory a second time."""
+    _import_once(Path(path).resolve(), Path(path).read_bytes())
+
+
+@cache
+def _import_once(path: Path, _: bytes) -> None:
+    spacy.util.import_file("python_code", path)
 
 
 def _plain(value: Any) -> Any:

@@ -13,7 +13,7 @@ from ..files import replacing_folder
 from ..inputs.documents import DocumentSource
 from ..inputs.keys import digest
 from ..inputs.listing import SkippedFiles, walk_folder
-from ..inputs.results import CACHE, EXTRACTED, RESULTS
+from ..inputs.results import CACHE, EXTRACTED, RESULTS, VERIFIED
 from .cache import Plan, ResultCache
 from .job import Job
 from .journal import Journal
@@ -55,7 +55,7 @@ class ResultsFolder:
     def opened(self, job: Job, *, overwrite: bool) -> Iterator[ResultCache]:
         """Check the job and lock the folder. With `overwrite`, what was read is forgotten."""
         self._check(job, overwrite=overwrite)
-        model = digest(f"{job.model_digest()} {job.code_digest()}")
+        model = digest(f"{job.model_digest()} {job.code_digest()}" + job.proposes * " proposes")
         with self._journal.locked():
             if overwrite:
                 for name in (f"{CACHE}-journal", CACHE):
@@ -70,14 +70,20 @@ class ResultsFolder:
         engine_for: Callable[[Plan], Engine],
         tell: Callable[[str], None],
         warn: Callable[[str], None],
+        verify: Callable[[Path], None] | None = None,
     ) -> Outcome:
-        """Read what the cache lacks, and write the results of the whole input."""
+        """Read what the cache lacks, and write the results of the whole input.
+
+        `verify` rewrites the new results before they take the place of the earlier ones.
+        """
         plan = cache.plan(job.source.items(skipped := SkippedFiles()))
         for message in skipped.messages():
             warn(message)
         if cache.has_another_model():
+            was_verified = (self.path / VERIFIED).exists()
             again = ", so every document is read again. The earlier results stay until that is done"
-            tell(f"The model has changed{again if plan.to_read else ' back'}.")
+            changed = "The model or the use of --verify" if verify or was_verified else "The model"
+            tell(f"{changed} has changed{again if plan.to_read else ' back'}.")
         tell(_describe(plan, cache.count_removed()))
         if plan.to_read:
             job = replace(job, wanted=bytes(plan.wanted), held=plan.held)
@@ -95,13 +101,13 @@ class ResultsFolder:
                 f"The new results are not whole, so {self.path} keeps the earlier ones. "
                 f"{_first_failure(cache)} Remove the cause, then run the command again."
             )
-        outcome = self._publish(cache)
+        outcome = self._publish(cache, verify)
         cache.note_published(_inputs(job.source), has_damage=plan.has_damage)
         return outcome
 
-    def _publish(self, cache: ResultCache) -> Outcome:
+    def _publish(self, cache: ResultCache, verify: Callable[[Path], None] | None) -> Outcome:
         outcome = Outcome()
-        with replacing_folder(self.path, outdated=[self.errors.name]) as new:
+        with replacing_folder(self.path, outdated=[self.errors.name, VERIFIED]) as new:
             with (
                 (new / RESULTS).open("w", encoding="utf-8", newline="\n") as results,
                 (new / self.errors.name).open("w", encoding="utf-8", newline="\n") as errors,
@@ -115,6 +121,8 @@ class ResultsFolder:
                         outcome.failures.append(json.loads(each.line))
             if not outcome.failed:
                 (new / self.errors.name).unlink()
+            if verify and outcome.written:
+                verify(new / RESULTS)
             # One step, so that no kill finds the folder without results.
             (new / RESULTS).replace(self.results)
         return outcome

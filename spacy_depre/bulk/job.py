@@ -52,7 +52,8 @@ class Pace:
 class Job:
     """`wanted` has a byte for each document of the source, which is 0 for one to pass over.
 
-    If those documents are `held` in memory, the source is not read.
+    If those documents are `held` in memory, the source is not read. A job that `proposes` also
+    gives the relations that a teacher could confirm.
     """
 
     model: str
@@ -64,9 +65,13 @@ class Job:
     pace: Pace = field(default_factory=Pace)
     wanted: bytes | None = None
     held: Sequence[RawDocument] | None = None
+    proposes: bool = False
 
     def annotator(self) -> Annotator:
-        return Annotator(self.model, gpu_id=self.gpu_id, code=self.code, facts=self.facts)
+        annotator = Annotator(self.model, gpu_id=self.gpu_id, code=self.code, facts=self.facts)
+        if self.proposes:
+            annotator.propose()
+        return annotator
 
     def batches(self, skip: int) -> Iterator[list[RawDocument]]:
         items: Iterable[RawDocument] = self.source.items()

@@ -1,6 +1,7 @@
 """`spacy depre extract`: from documents to a table of facts."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -24,8 +25,10 @@ from .group import (
 
 if TYPE_CHECKING:
     from ..bulk.folder import Outcome
+    from ..bulk.verification import Tally
 
 NAME_WIDTH = 32
+VERIFYING_MINUTES = 10
 FILES = {
     "facts.csv": "a row for each fact",
     "facts.html": "the facts in their sentences, for a browser",
@@ -48,6 +51,17 @@ def extract(
             dir_okay=False,
             help="A table of the names that mean one entity. By default, the folder's aliases.csv.",
         ),
+    ] = None,
+    verify: Annotated[
+        str | None,
+        Option(metavar="TEACHER", help="A slow pipeline, which judges the doubtful facts."),
+    ] = None,
+    max_minutes: Annotated[
+        float | None,
+        Option(min=0, help=f"The time for --verify in this run. By default, {VERIFYING_MINUTES}."),
+    ] = None,
+    max_questions: Annotated[
+        int | None, Option(min=0, help="The most new questions that --verify asks in this run.")
     ] = None,
     lines: Lines = False,
     text_column: TextColumn = None,
@@ -72,18 +86,24 @@ def extract(
     from ..bulk.cache import Plan
     from ..bulk.folder import ALIASES, ResultsFolder, counted, workers_that_pay
     from ..bulk.job import Job
+    from ..bulk.judge import Judge
     from ..bulk.processes import in_this_process, in_workers
     from ..bulk.run import Engine, ray_engine
+    from ..bulk.verification import Budget, Verification
     from ..facts.alias_table import AliasTable
     from ..inputs.documents import DocumentSource
     from ..render.fact_files import write_fact_files
 
+    if verify is None and (max_minutes, max_questions) != (None, None):
+        raise ValueError("--max-minutes and --max-questions limit a teacher. Add --verify TEACHER.")
     if aliases is None and (folder / ALIASES).is_file():
         aliases = folder / ALIASES
         typer.echo(f"Using the names in {aliases}.", err=True)
     without = [path for path in (folder, Path(model), aliases) if path]
+    without += [Path(verify)] if verify and Path(verify, "config.cfg").exists() else []
     source = DocumentSource(inputs, lines, text_column, id_column, without)
-    job, output = Job(model, source, batch_size, gpu_id, code, facts=True), ResultsFolder(folder)
+    job = Job(model, source, batch_size, gpu_id, code, facts=True, proposes=verify is not None)
+    output, tell = ResultsFolder(folder), partial(typer.echo, err=True)
     if aliases:
         AliasTable.read(aliases)  # A fault in it should not wait for the documents to be read.
 
@@ -95,7 +115,14 @@ def extract(
         return partial(in_workers, n_process=workers) if is_apart else in_this_process
 
     with output.opened(job, overwrite=overwrite) as cache:
-        outcome = output.update(job, cache, engine_for, partial(typer.echo, err=True), warn)
+        verification = None
+        if verify is not None:
+            budget = Budget(
+                VERIFYING_MINUTES if max_minutes is None else max_minutes, max_questions
+            )
+            judge = Judge(replace(job, model=verify))
+            verification = Verification(judge, folder, budget, aliases, tell)
+        outcome = output.update(job, cache, engine_for, tell, warn, verification)
         summary = write_fact_files(output.results, folder, aliases=aliases, title=source.name)
 
     _print_facts(summary.leading)
@@ -103,6 +130,8 @@ def extract(
         warn(f"{count:,} × {kind}")
     for note in summary.report.notes:
         warn(note)
+    if verification:
+        _print_tally(verification.tally)
     facts = counted(summary.report.facts or 0, "fact")
     typer.secho(f"✔ {facts} from {counted(outcome.written, 'document')}", fg="green", bold=True)
     paths = [*summary.files, output.results]
@@ -111,6 +140,7 @@ def extract(
         typer.echo(f"  {path!s:{width}}  {typer.style(FILES.get(path.name, ''), dim=True)}")
     if outcome.failed:
         _print_failures(outcome, output.errors)
+    if outcome.failed or (verification and verification.tally.failed):
         raise typer.Exit(SOME_FAILED)
 
 
@@ -133,6 +163,23 @@ def _print_facts(rows: Sequence[Mapping[str, Any]]) -> None:
 def _cell(value: Any) -> str:
     text = f"{value:.2f}" if isinstance(value, float) else _printable(str(value or ""))
     return text if len(text) <= NAME_WIDTH else f"{text[: NAME_WIDTH - 1]}…"
+
+
+def _print_tally(tally: "Tally") -> None:
+    from ..bulk.folder import counted
+
+    typer.echo(
+        f"The teacher has confirmed {counted(tally.confirmed, 'fact')}, of which the model alone "
+        f"lacks {tally.added:,}, and removed {tally.removed:,}. This run asked "
+        f"{counted(tally.questions, 'question')}."
+    )
+    if tally.unknown:
+        kinds = ", ".join(f"{count:,} × {kind}" for kind, count in tally.unknown.most_common(8))
+        warn(_printable(f"Not verified, as the teacher lacks their label or types: {kinds}."))
+    if tally.failed:
+        warn(_printable(f"No answer for {counted(tally.failed, 'fact')}. {tally.failure}"))
+    if left := tally.waiting + tally.failed:
+        warn(f"{counted(left, 'fact')} still to judge. Run the command again to go on.")
 
 
 def _print_failures(outcome: "Outcome", errors: Path) -> None:

@@ -19,7 +19,7 @@ FACT_COLUMNS = (
     *("head_type", "head_id", "head_names", "tail_type", "tail_id", "tail_names", "arguments"),
     *("status", "disagreement"),
 )
-PAGE = "page_number"
+PAGE, VERIFIED = "page_number", "verified"
 # The metadata that a reader's table has, and its columns there.
 READER_META = {"title": "doc_title", "date": "doc_date", "sender": "doc_sender"}
 VALUE_SEPARATOR = " | "
@@ -49,7 +49,7 @@ class Columns:
         self.types |= {"score": "DOUBLE", "tail_score": "DOUBLE"}
         self._taken = {*FINDING_COLUMNS, *FACT_COLUMNS, PAGE, *(GRAPH_NAMES if in_graph else ())}
         if contents.details:
-            self._taken.update(READER_META.values())
+            self._taken.update([VERIFIED, *READER_META.values()])
         self.details = {
             name: self._new(name, "detail") for name in contents.details if name != TAIL
         }

@@ -9,9 +9,10 @@ from spacy.tokens import Doc
 
 from ..annotations.clean_text import clean_text
 from ..tables import Argument, Fact, FactTables, Finding, Member
-from ..tables.database import stream
+from ..tables.counting import CONFIRMED_ATTR
+from ..tables.database import quoted, stream
 from ..tables.loading import as_json
-from .columns import FACT_COLUMNS, FINDING_COLUMNS, PAGE, READER_META, Columns
+from .columns import FACT_COLUMNS, FINDING_COLUMNS, PAGE, READER_META, VERIFIED, Columns
 from .report import Report
 from .selection import Selection, counted_facts
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 READER_FACTS = "status IN ('stated', 'former', 'planned')"
+_IS_CONFIRMED = f"contains(attrs, {quoted(CONFIRMED_ATTR)})"
 NOT_FOR_READERS = "fact that is only possible or denied, left out: the page lists them"
 
 
@@ -81,6 +83,7 @@ def reader_table(tables: FactTables, report: Report) -> Table:
     columns = Columns(tables.contents)
     meta = {key: name for key, name in READER_META.items() if key in tables.contents.meta}
     names = ["head", "label", "tail", *columns.of_details(roles=True), "status", "score"]
+    names += [VERIFIED] if tables.count("findings", _IS_CONFIRMED) else []
     names += ["documents", "disagreement", "sentence", "doc", *meta.values()]
     names += [PAGE] if tables.contents.has_pages else []
 
@@ -89,6 +92,7 @@ def reader_table(tables: FactTables, report: Report) -> Table:
         cells |= {name: clean_text(str(fact.meta.get(key, ""))) for key, name in meta.items()}
         if fact.kind == "relation":
             cells["tail"] = "; ".join(argument.name for argument in fact.arguments[1:])
+        cells[VERIFIED] = "yes" if CONFIRMED_ATTR in cells["attrs"] else "no"
         cells |= {"score": round(cells["score"], 2), "sentence": clean_text(cells["sentence"])}
         return {name: cells.get(name) for name in names}
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 NEGATION, SPECULATION, STATUS = "Negation", "Speculation", "Status"
+# True of a finding that a teacher has confirmed.
+CONFIRMED = "Verified"
 FORMER, PLANNED = "former", "planned"
 STATUSES = ("stated", FORMER, PLANNED, "possible", "denied")
 

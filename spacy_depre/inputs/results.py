@@ -22,7 +22,16 @@ if TYPE_CHECKING:
 
 # What `extract` calls the results in its folder, and its record of what it has read.
 RESULTS, CACHE = "results.jsonl", ".extract.sqlite"
-EXTRACTED = (RESULTS, "results.errors.jsonl", "facts.csv", "facts.html", "likely_aliases.csv")
+# What `--verify` adds: the teacher's rulings as training data, and its answers.
+VERIFIED, ANSWERS = "results.verified.jsonl", ".answers.sqlite"
+EXTRACTED = (
+    RESULTS,
+    VERIFIED,
+    "results.errors.jsonl",
+    "facts.csv",
+    "facts.html",
+    "likely_aliases.csv",
+)
 
 RECORDS = (".jsonl", ".ndjson")
 # What `distill` adds to a record of its teacher's decisions.
@@ -80,7 +89,8 @@ def _files(path: Path, skip: Skip) -> Iterator[InputFile]:
     for file in walk_files(path, skip):
         if is_archive(file.name):
             file.data()  # An archive comes as a file only if it is damaged, and this says how.
-        if file.suffix not in (".spacy", *RECORDS) or file.path.stem.endswith(".errors"):
+        is_side_file = file.path.stem.endswith(".errors") or file.path.name == VERIFIED
+        if file.suffix not in (".spacy", *RECORDS) or is_side_file:
             continue
         if has_docbin and file.suffix != ".spacy":
             skip("file of records beside DocBins", file.name)

@@ -13,12 +13,14 @@ fact_details(fact, name, nth, text, amount, currency, date, of_argument)
 from collections.abc import Collection
 from pathlib import Path
 
-from ..facts.status import STATUSES
-from .database import Database, NewTable
+from ..facts.status import CONFIRMED, STATUSES
+from .database import Database, NewTable, quoted
 from .entities import EVIDENCE, join_entities
 
 # The most values that a fact shows for one detail.
 MAX_VALUES = 5
+# What the `attrs` of a confirmed finding contain.
+CONFIRMED_ATTR = f'"{CONFIRMED}": true'
 
 _DOCUMENTS = """
     CREATE TABLE documents AS
@@ -93,12 +95,14 @@ _SUPPORT = """
     CREATE TABLE support AS
     SELECT finding, fact, original, score, findings.denied, hedged,
         list_position({statuses}, status)::TINYINT AS status,
+        contains(attrs, {confirmed}) AS confirmed,
         finding NOT IN (FROM repeats) AS counts
     FROM findings JOIN documents USING (document) JOIN statements USING (finding)
     WHERE chosen AND linked;
     DROP TABLE repeats
 """
-# The best finding has the first status in `STATUSES`, and of those the highest score.
+# The best finding has the first status in `STATUSES`, and of those the highest score. One that a
+# teacher has confirmed comes before any score.
 _FACTS = """
     CREATE TABLE counts AS
     SELECT fact, count(DISTINCT original)::INTEGER AS documents,
@@ -109,7 +113,8 @@ _FACTS = """
     FROM support WHERE counts GROUP BY fact;
     CREATE TABLE best AS
     SELECT fact, finding, score, status FROM support
-    QUALIFY rank() OVER (PARTITION BY fact ORDER BY status, denied, score DESC, finding) = 1;
+    QUALIFY 1 = rank()
+    OVER (PARTITION BY fact ORDER BY status, denied, confirmed DESC, score DESC, finding);
     CREATE TABLE facts AS
     SELECT row_number() OVER (ORDER BY documents DESC, score DESC, finding) AS place,
         finding, list_extract({statuses}, status) AS status, counts.*
@@ -160,7 +165,7 @@ def count_facts(database: Database, folder: Path, symmetric: Collection[str]) ->
     for depth in range(deepest + 1):
         database.execute(_STATEMENTS.format(depth=depth))
     database.execute(_NESTED_EVENTS)
-    database.execute(_SUPPORT.format(statuses=list(STATUSES)))
+    database.execute(_SUPPORT.format(statuses=list(STATUSES), confirmed=quoted(CONFIRMED_ATTR)))
     counts = (
         f"count(*) FILTER (status = {number})::INTEGER AS as_{status}"
         for number, status in enumerate(STATUSES, 1)

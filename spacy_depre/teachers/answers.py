@@ -141,6 +141,13 @@ class AnswerStore(AnswerMemory):
         with self._database() as database, database:
             database.executemany("INSERT OR IGNORE INTO answers VALUES (?, ?)", rows)
 
+    def get(self, model: Sequence[str], question: Any) -> Any:
+        """What was `put` for a question that no budget counts, or None."""
+        return self._get(_key(model, question))
+
+    def put(self, model: Sequence[str], question: Any, answer: Any) -> None:
+        self._put(_key(model, question), answer)
+
     def _recall(self, keys: Iterable[bytes]) -> tuple[dict[bytes, Any], list[bytes]]:
         found, new = {}, []
         for key in keys:

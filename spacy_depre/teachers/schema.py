@@ -187,6 +187,10 @@ class Schema(Part):
     def descriptions(self) -> dict[str, str]:
         return {name: each.description for name, each in self.mentions.items() if each.description}
 
+    def without_details(self) -> "Schema":
+        bare = {n: each.model_copy(update={"details": {}}) for n, each in self.relations.items()}
+        return self.model_copy(update={"relations": bare})
+
     def check_types(self, known: Collection[str], finder: str) -> None:
         """Refuse a type that `finder` never gives, as nothing of it could be found."""
         for label, definition in self.relations.items():

@@ -60,7 +60,7 @@ class ZeroShotRelations(Teacher):
         self.model_name, self.revision, self.precision = model, revision, precision
         self._commit: str | None = None
         self.answers = AnswerMemory(REMEMBERED)
-        self._model_key: Sequence[str] = ()
+        self.model_key: Sequence[str] = ()
         self.threshold = check_threshold(threshold, name)
         self.multi_label, self.screen = multi_label, screen
         self.suggester, self.compete = suggester, compete
@@ -89,18 +89,18 @@ class ZeroShotRelations(Teacher):
         from .entailment import downloaded_revision, folder_digests
 
         if (folder := Path(self.model_name)).is_dir():
-            self._model_key = folder_digests(folder)
+            self.model_key = folder_digests(folder)
         else:
             self._commit = self._commit or downloaded_revision(self.model_name, self.revision)
             if self._commit is None:
                 self.check_ready()
-            self._model_key = self.model_name, self._commit or ""
+            self.model_key = self.model_name, self._commit or ""
         self.answers = store
 
     def _entails(self, questions: Sequence[Question]) -> list[float]:
         """The model is not loaded while the answers that are kept will do."""
         return self.answers.ask(
-            self._model_key, questions, lambda new: self.entailment(new), QUESTIONS_A_CALL
+            self.model_key, questions, lambda new: self.entailment(new), QUESTIONS_A_CALL
         )
 
     def check_ready(self) -> None:

@@ -81,3 +81,29 @@ class Teacher:
 if not Language.has_factory("test_linker"):
     Language.factory("test_teacher", func=lambda nlp, name, server: Teacher(name, server))
     Language.component("test_linker", func=link)
+
+
+class Proposer:
+    """Links each sentence's two mentions. Its second word is the label, and its last the score."""
+
+    def __init__(self, name):
+        self.name, self.threshold = name, 0.5
+
+    def __call__(self, doc):
+        found = [
+            Relation(
+                sentence[1].text.upper(),
+                sentence.ents,
+                int(sentence[-2].text) / 100,
+                attrs={"Negation": True} if "not" in sentence.text else {},
+                source=self.name,
+            )
+            for sentence in doc.sents
+        ]
+        set_relations(doc, [each for each in found if each.score >= self.threshold])
+        return doc
+
+
+@Language.factory("test_proposer", assigns=["doc._.relations"])
+def make_proposer(nlp, name):
+    return Proposer(name)
