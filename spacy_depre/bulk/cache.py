@@ -78,7 +78,7 @@ class ResultCache:
     """The results of the pipeline whose digest is `model`, beside those of any before it."""
 
     def __init__(self, database: sqlite3.Connection, model: str) -> None:
-        self._database, self._model = database, model
+        self._database, self.model = database, model
 
     @classmethod
     @contextmanager
@@ -115,7 +115,7 @@ class ResultCache:
         with self._database:
             for item in items:
                 key = item.key
-                is_known, is_copy = execute(query, (self._model, key)).fetchone()
+                is_known, is_copy = execute(query, (self.model, key)).fetchone()
                 plan.known += is_known
                 is_new = not (is_known or is_copy or item.kind == "unreadable")
                 if item.kind == "unreadable":
@@ -138,7 +138,7 @@ class ResultCache:
             SELECT listed.place, results.place, failed, line
             FROM {_LISTED_RESULTS} ORDER BY listed.rowid
         """
-        for place, read_at, failed, line in self._database.execute(query, (self._model,)):
+        for place, read_at, failed, line in self._database.execute(query, (self.model,)):
             if line is None:
                 yield failure(RawDocument(place, "unreadable", ""), CHANGED)
             else:
@@ -150,7 +150,7 @@ class ResultCache:
         Another model, an input that is no longer named, or a file that cannot be read may be a
         slip. What it has cost is kept until the next run, since that may be hours of work.
         """
-        execute, model = self._database.execute, (self._model,)
+        execute, model = self._database.execute, (self.model,)
         with self._database:
             earlier = {path for (path,) in execute("SELECT path FROM inputs")}
             if earlier <= set(inputs) and not has_damage:
@@ -163,7 +163,7 @@ class ResultCache:
 
     def has_another_model(self) -> bool:
         """Whether the results file was written with another pipeline."""
-        return bool(self._count("published WHERE model != ?", self._model))
+        return bool(self._count("published WHERE model != ?", self.model))
 
     def count_removed(self) -> int:
         """The documents of the results file whose content and place have both left the input."""
@@ -179,10 +179,10 @@ class ResultCache:
         that an outage failed must also have had a second chance.
         """
         succeeded, missed = (
-            self._count(f"{_LISTED_RESULTS} WHERE {condition}", self._model)
+            self._count(f"{_LISTED_RESULTS} WHERE {condition}", self.model)
             for condition in ("NOT failed", "outages = 1")
         )
-        is_same_model = self._count("published WHERE model = ?", self._model)
+        is_same_model = self._count("published WHERE model = ?", self.model)
         return bool(succeeded and (is_same_model or not missed))
 
     def _count(self, rows: str, *values: str) -> int:
@@ -198,7 +198,7 @@ class ResultCache:
                 is_final = excluded.is_final, outages = excluded.outages * (outages + 1)
             """,
             (
-                self._model,
+                self.model,
                 result.key,
                 result.place,
                 result.failed,

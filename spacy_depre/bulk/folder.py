@@ -20,9 +20,6 @@ from .journal import Journal
 from .progress import Progress
 from .run import Engine, watched
 
-# The user's alias table, which `extract` reads and never writes.
-ALIASES = "aliases.csv"
-
 MAX_WORKERS = 8
 # A worker takes seconds to start, which about so much text repays.
 CHARACTERS_A_WORKER = 1_000_000

@@ -16,6 +16,7 @@ from . import (  # noqa: F401
     init_config,
     init_pipeline,
     render,
+    review,
 )
 from .group import app
 

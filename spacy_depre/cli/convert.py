@@ -11,7 +11,7 @@ from .group import command
 FORMATS = (
     "semeval, tacred, spouse, dygie, spert, oneie, pubtator, docred, nary, knowledgenet, "
     "acquisitions, brat, prodigy, label-studio, doccano, webanno, jsonl, ubiai, uima, bioc, "
-    "opennre, triples, pairs or docbin"
+    "opennre, triples, pairs, docbin or verdicts"
 )
 
 

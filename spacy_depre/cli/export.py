@@ -1,12 +1,16 @@
 """`spacy depre export`."""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from .group import command
+
+if TYPE_CHECKING:
+    from ..tables import Aliases
 
 
 @command("export")
@@ -56,18 +60,16 @@ def export(
     from ..export.label_studio import config_path
     from ..export.writers import FACT_FORMATS, choose_format
     from ..inputs.listing import SkippedFiles
-    from ..inputs.results import read_results
+    from ..verdicts.corrections import read_corrected
 
     format = choose_format(format, output)
-    if aliases is None and format in FACT_FORMATS:
-        aliases = own_aliases(input)
     check_output(output, [*input, aliases])
     if likely_aliases:
         check_output(likely_aliases, [*input, aliases])
-    skipped = SkippedFiles()
-    docs = tqdm(read_results(input, Vocab(), skipped), unit=" docs", disable=None, leave=False)
+    skipped, corrected = SkippedFiles(), Counter[str]()
+    docs = read_corrected(input, Vocab(), skipped, corrected)
     report = exporting.export(
-        docs,
+        tqdm(docs, unit=" docs", disable=None, leave=False),
         output,
         format,
         uncertain_first=uncertain_first,
@@ -76,33 +78,39 @@ def export(
         doubtful=doubtful,
         min_score=min_score,
         labels=label or (),
-        aliases=aliases,
+        aliases=own_aliases(input, aliases) if format in FACT_FORMATS else aliases,
         likely_aliases=likely_aliases,
     )
     facts = "" if report.facts is None else f"{report.facts:,} distinct facts from "
     typer.secho(f"✔ Exported {facts}{report.documents:,} documents to {output}", fg="green")
     if format == "label-studio":
         typer.secho(f"✔ Wrote the project's labelling config to {config_path(output)}", fg="green")
-    for kind, count in report.lost.most_common():
+    for kind, count in (report.lost + corrected).most_common():
         typer.secho(f"⚠ {count:,} × {kind}", fg="yellow")
     for note in (*report.notes, *skipped.messages()):
         typer.secho(f"⚠ {note}", fg="yellow")
 
 
-def own_aliases(inputs: list[Path]) -> Path | None:
-    """The alias table that `extract` uses for its folder, so that both give the same names."""
-    from ..bulk.folder import ALIASES, RESULTS
+def own_aliases(inputs: list[Path], given: Path | None) -> "Aliases":
+    """The aliases that `extract` and `review` use for their folder, so that the names agree."""
+    from ..inputs.results import RESULTS
+    from ..tables.folder import Origin, folder_aliases
+    from ..verdicts.log import VerdictLog
 
-    if len(inputs) > 1 or not all((inputs[0] / name).is_file() for name in (ALIASES, RESULTS)):
-        return None
-    typer.echo(f"Using the names in {inputs[0] / ALIASES}.", err=True)
-    return inputs[0] / ALIASES
+    folder = inputs[0].parent if inputs[0].name == RESULTS else inputs[0]
+    if len(inputs) > 1 or not (folder / RESULTS).is_file():
+        return given
+    if given is None and (given := Origin.of(folder).alias_file(folder)):
+        typer.echo(f"Using the names in {given}.", err=True)
+    return folder_aliases(given, VerdictLog(folder))
 
 
 def check_output(output: Path, inputs: Iterable[Path | None]) -> None:
     """Refuse to replace a file that is read, or results inside a folder that is."""
+    from ..inputs.results import ALIASES
+
     for path in filter(None, inputs):
         is_inside = output.resolve().is_relative_to(path.resolve()) and output.exists()
-        is_results = output.suffix.lower() in (".spacy", ".jsonl", ".ndjson")
-        if is_inside and (is_results or not path.is_dir()):
+        is_read = output.suffix.lower() in (".spacy", ".jsonl", ".ndjson") or output.name == ALIASES
+        if is_inside and (is_read or not path.is_dir()):
             raise ValueError(f"{output} is the input. Give another name for the output.")

@@ -32,7 +32,8 @@ VERIFYING_MINUTES = 10
 FILES = {
     "facts.csv": "a row for each fact",
     "facts.html": "the facts in their sentences, for a browser",
-    "likely_aliases.csv": "names that may mean the same, to check and save as aliases.csv",
+    "precision.json": "how right the table is",
+    "likely_aliases.csv": "names that may mean the same",
     "results.jsonl": "every finding, for `export` and `render`",
 }
 
@@ -84,7 +85,7 @@ def extract(
     Run it again, and it reads only what is new or changed. The exit status is 3 if any failed.
     """
     from ..bulk.cache import Plan
-    from ..bulk.folder import ALIASES, ResultsFolder, counted, workers_that_pay
+    from ..bulk.folder import ResultsFolder, counted, workers_that_pay
     from ..bulk.job import Job
     from ..bulk.judge import Judge
     from ..bulk.processes import in_this_process, in_workers
@@ -92,7 +93,9 @@ def extract(
     from ..bulk.verification import Budget, Verification
     from ..facts.alias_table import AliasTable
     from ..inputs.documents import DocumentSource
+    from ..inputs.results import ALIASES
     from ..render.fact_files import write_fact_files
+    from ..tables.precision import describe
 
     if verify is None and (max_minutes, max_questions) != (None, None):
         raise ValueError("--max-minutes and --max-questions limit a teacher. Add --verify TEACHER.")
@@ -123,7 +126,7 @@ def extract(
             judge = Judge(replace(job, model=verify))
             verification = Verification(judge, folder, budget, aliases, tell)
         outcome = output.update(job, cache, engine_for, tell, warn, verification)
-        summary = write_fact_files(output.results, folder, aliases=aliases, title=source.name)
+        summary = write_fact_files(folder, aliases=aliases, title=source.name, model=cache.model)
 
     _print_facts(summary.leading)
     for kind, count in summary.report.lost.most_common():
@@ -138,6 +141,10 @@ def extract(
     width = max(len(str(path)) for path in paths)
     for path in paths:
         typer.echo(f"  {path!s:{width}}  {typer.style(FILES.get(path.name, ''), dim=True)}")
+    if summary.precision:
+        typer.echo(describe(summary.precision))
+    elif summary.report.facts:
+        typer.echo(f"To measure and correct the table: python -m spacy depre review {folder}")
     if outcome.failed:
         _print_failures(outcome, output.errors)
     if outcome.failed or (verification and verification.tally.failed):

@@ -1,5 +1,6 @@
 """`spacy depre render`."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -14,7 +15,7 @@ from spacy.tokens import Doc, Span
 from ..annotations import get_info, set_events, set_info, set_relations
 from ..files import replacing
 from .export import check_output, own_aliases
-from .group import command
+from .group import command, warn
 
 PROGRESS_DELAY = 2
 
@@ -50,39 +51,50 @@ def render(
 ) -> None:
     """Draw relations and events as one HTML page, or a sentence as SVG."""
     from .. import render as rendering
+    from ..annotations.restore import restore
     from ..inputs.listing import SkippedFiles
     from ..inputs.results import read_documents
     from ..pipeline.whitespace import add_layout_pipes
+    from ..render.page import render_collection
+    from ..verdicts.corrections import read_corrected
 
     suffix = output.suffix.lower()
     if suffix not in (".html", ".htm", ".svg"):
         raise ValueError(f"Cannot write {output}. Give a name that ends in .html or .svg.")
-    aliases = aliases or own_aliases(input)
     check_output(output, [*input, gold, aliases])
     nlp = spacy.load(model) if model else spacy.blank("xx")
     add_layout_pipes(nlp)
-    skipped = SkippedFiles()
-    read = _read(input, nlp) if model else read_documents(input, nlp.vocab, skipped)
-    docs = list(islice(_choose(read, doc), limit + 1))
-    more, docs = len(docs) > limit, docs[:limit]
-    if model:
-        docs = _predict(nlp, docs)
-    drawn = rendering.render(
-        docs if sentence is None else _sentence(docs, sentence),
-        gold=read_documents(gold, nlp.vocab, skipped) if gold else None,
-        svg=suffix == ".svg",
-        title=_title(input, doc, sentence, model, gold) if title is None else title,
-        width=width,
-        merge=merge,
-        aliases=aliases,
-    )
+    skipped, corrected = SkippedFiles(), Counter[str]()
+    results = read_corrected(input, nlp.vocab, skipped, corrected)
+    title = _title(input, doc, sentence, model, gold) if title is None else title
+    names = own_aliases(input, aliases)
+    if suffix == ".svg" or model or gold or doc or sentence:
+        stored = (each if isinstance(each, Doc) else restore(nlp.vocab, each) for each in results)
+        docs = list(islice(_choose(_read(input, nlp) if model else stored, doc), limit + 1))
+        more, docs = len(docs) > limit, docs[:limit]
+        if model:
+            docs = _predict(nlp, docs)
+        drawn = rendering.render(
+            docs if sentence is None else _sentence(docs, sentence),
+            gold=read_documents(gold, nlp.vocab, skipped) if gold else None,
+            svg=suffix == ".svg",
+            title=title,
+            width=width,
+            merge=merge,
+            aliases=names,
+        )
+    else:
+        drawn, count = render_collection(
+            results, limit, title, width=width, merge=merge, aliases=names
+        )
+        more = count > limit
     with replacing(output) as scratch:
         scratch.write_text(drawn, encoding="utf-8")
     typer.secho(f"✔ Wrote {output}", fg="green")
-    for message in skipped.messages():
-        typer.secho(f"⚠ {message}", fg="yellow")
+    for message in (*(f"{n:,} × {kind}" for kind, n in corrected.items()), *skipped.messages()):
+        warn(message)
     if more:
-        typer.secho(f"⚠ It has the first {limit:,} documents. Raise --limit for more.", fg="yellow")
+        warn(f"It draws the first {limit:,} documents. Raise --limit for more.")
 
 
 def _read(paths: list[Path], nlp: Language) -> Iterator[Doc]:

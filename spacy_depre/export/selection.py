@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 
 from ..annotations import get_events, get_relations, set_events, set_relations
 from ..annotations.schema import Record
-from ..tables import Fact, FactTables, check_merge, open_tables
+from ..tables import Aliases, Fact, FactTables, check_merge, open_tables
 from .report import Report
 
 DOUBTFUL = "fact that is only denied or hedged, left out: --doubtful keeps them"
@@ -22,7 +22,7 @@ class Selection:
         self,
         *,
         merge: str = "id",
-        aliases: str | Path | None = None,
+        aliases: Aliases = None,
         distinct: bool = False,
         doubtful: bool = False,
         min_score: float = 0.0,

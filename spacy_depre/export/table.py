@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from spacy.tokens import Doc
 
 from ..annotations.clean_text import clean_text
+from ..facts.status import READER_STATUSES
 from ..tables import Argument, Fact, FactTables, Finding, Member
 from ..tables.counting import CONFIRMED_ATTR
 from ..tables.database import quoted, stream
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     import pandas
 
 Row = dict[str, Any]
-READER_FACTS = "status IN ('stated', 'former', 'planned')"
+READER_FACTS = f"status IN {READER_STATUSES}"
 _IS_CONFIRMED = f"contains(attrs, {quoted(CONFIRMED_ATTR)})"
 NOT_FOR_READERS = "fact that is only possible or denied, left out: the page lists them"
 
@@ -78,8 +79,11 @@ def full_table(tables: FactTables, selection: Selection) -> Table:
     return Table([*fixed, *details, *pages, *columns.meta.values()], types, rows)
 
 
-def reader_table(tables: FactTables, report: Report) -> Table:
-    """The facts that hold, held or are planned, in the few columns that a person reads."""
+def reader_table(tables: FactTables, report: Report, condition: str = READER_FACTS) -> Table:
+    """The facts that hold, held or are planned, in the few columns that a person reads.
+
+    A row also has its fact's id, under `fact`, which is no column.
+    """
     columns = Columns(tables.contents)
     meta = {key: name for key, name in READER_META.items() if key in tables.contents.meta}
     names = ["head", "label", "tail", *columns.of_details(roles=True), "status", "score"]
@@ -94,9 +98,9 @@ def reader_table(tables: FactTables, report: Report) -> Table:
             cells["tail"] = "; ".join(argument.name for argument in fact.arguments[1:])
         cells[VERIFIED] = "yes" if CONFIRMED_ATTR in cells["attrs"] else "no"
         cells |= {"score": round(cells["score"], 2), "sentence": clean_text(cells["sentence"])}
-        return {name: cells.get(name) for name in names}
+        return {name: cells.get(name) for name in (*names, "fact")}
 
-    facts = counted_facts(tables, READER_FACTS, NOT_FOR_READERS, report)
+    facts = counted_facts(tables, condition, NOT_FOR_READERS, report)
     return Table(names, columns.types, map(row, facts))
 
 

@@ -57,15 +57,15 @@ def write_parquet(table: Table, path: Path, report: Report) -> None:
         (folder / "table").replace(path)
 
 
-def write_xlsx(table: Table, path: Path, report: Report) -> None:
-    """A sheet for each label, or several if it has more rows than a sheet holds."""
+def write_xlsx(table: Table, path: Path, report: Report, *, one_sheet: str = "") -> None:
+    """A sheet for each label, or `one_sheet` for all. Rows past a sheet's limit go on another."""
     from openpyxl import Workbook
 
     book = Workbook(write_only=True)
     sheets: dict[str, _Worksheet] = {}
     try:
         for row in table.rows:
-            label = row["label"]
+            label = one_sheet or row["label"]
             if label not in sheets or sheets[label].rows == MAX_SHEET_ROWS:
                 sheets[label] = _Worksheet(book, label, table.columns, report)
             sheets[label].add(map(row.get, table.columns))

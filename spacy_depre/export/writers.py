@@ -10,6 +10,7 @@ from spacy.vocab import Vocab
 from ..annotations.restore import restore
 from ..annotations.schema import Record
 from ..files import replacing, replacing_folder
+from ..tables import Aliases
 from .brat import write_brat
 from .doccano import write_doccano
 from .graph import build_graph
@@ -46,7 +47,7 @@ def export(
     doubtful: bool = False,
     min_score: float = 0.0,
     labels: Iterable[str] = (),
-    aliases: str | Path | None = None,
+    aliases: Aliases = None,
     likely_aliases: str | Path | None = None,
 ) -> Report:
     """Write `docs` to a file, or for `neo4j` and `brat` to a new folder.
@@ -73,7 +74,7 @@ def export(
     if distinct and (for_tool or uncertain_first):
         other = f"the format {format}" if for_tool else "--uncertain-first"
         raise ValueError(f"--distinct gives facts, but {other} is for documents. Drop one of them.")
-    if (aliases or likely_aliases) and for_tool:
+    if (aliases is not None or likely_aliases) and for_tool:
         raise ValueError(f"Aliases name entities, but the format {format} has none. Drop them.")
     if likely_aliases and Path(likely_aliases).resolve() == path.resolve():
         raise ValueError(f"{path} is the output. Give --likely-aliases another name.")

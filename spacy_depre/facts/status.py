@@ -8,6 +8,8 @@ NEGATION, SPECULATION, STATUS = "Negation", "Speculation", "Status"
 CONFIRMED = "Verified"
 FORMER, PLANNED = "former", "planned"
 STATUSES = ("stated", FORMER, PLANNED, "possible", "denied")
+# What holds, held or is planned makes a row of facts.csv.
+READER_STATUSES = STATUSES[:3]
 
 
 def status_of(attrs: Mapping[str, Any]) -> str:

@@ -1,5 +1,6 @@
 """Reading all documents of the inputs, ready to be parsed."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from tqdm import tqdm
 
 from ..annotations.schema import Record
 from ..inputs.keys import text_key
+from ..verdicts.teaching import overrule
 from .annotators import CopyChooser
 from .build import Document
 from .details import TOOLS, attach_details
@@ -19,6 +21,7 @@ from .report import ConversionReport
 from .resolve import resolve
 
 REPLACED = "document replaced by one with the same text in a later input"
+OVERRULED = "document corrected by verdicts"
 
 COPIED_ARGUMENTS = (
     "corpus whose mentions are all of one type and are exactly the events' arguments, which "
@@ -42,7 +45,9 @@ def read_corpus(
     if options.mask_entities and "tacred" not in report.formats:
         found = ", ".join(report.formats)
         raise ValueError(f"--mask-entities is for tacred, and {names} is {found}. Drop it.")
-    drafts = _merge_inputs(inputs, report)
+    by_format = list(zip(inputs, report.formats[-len(inputs) :], strict=True))
+    judged = [draft for own, name in by_format if name == "verdicts" for draft in own]
+    drafts = _merge_inputs([own for own, name in by_format if name != "verdicts"], report) + judged
     relabel(drafts, options, report)
     documents = []
     for draft in drafts:
@@ -51,7 +56,9 @@ def read_corpus(
         if options.reparse or options.retokenize:
             draft.parse = None
         documents.append((draft, resolve(draft, options, report)))
-        _count_kept(documents[-1][1], report)
+    documents = _overruled(documents, len(drafts) - len(judged), report)
+    for _, record in documents:
+        _count_kept(record, report)
     _settle_labels(documents, options, report)
     _warn_of_mistakes(names, documents, report)
     return documents
@@ -155,7 +162,7 @@ def _settle_labels(documents: list[Document], options: Options, report: Conversi
 
 def _merge_inputs(inputs: Sequence[Sequence[Draft]], report: ConversionReport) -> list[Draft]:
     """A replacement stands where the document that it replaces stood."""
-    merged = list(inputs[0])
+    merged = list(inputs[0] if inputs else ())
     for drafts in inputs[1:]:
         later: dict[str, list[Draft]] = {}
         for draft in drafts:
@@ -169,6 +176,18 @@ def _merge_inputs(inputs: Sequence[Sequence[Draft]], report: ConversionReport) -
                 merged.append(draft)
         merged += [draft for draft in drafts if text_key(draft.text) in unplaced]
     return merged
+
+
+def _overruled(documents: list[Document], first: int, report: ConversionReport) -> list[Document]:
+    """Those from `first` on hold verdicts, which correct the earlier documents with their text."""
+    earlier = defaultdict(list)
+    for draft, record in documents[:first]:
+        earlier[record.text].append((draft, record))
+    for draft, verdicts in documents[first:]:
+        for other, record in earlier.get(verdicts.text, ()):
+            overrule(record, verdicts)
+            report.adjust(OVERRULED, other.place, f"by {draft.place}")
+    return documents[:first] + [each for each in documents[first:] if each[1].text not in earlier]
 
 
 def _note_replacement(old: Draft, new: Draft, report: ConversionReport) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..inputs.file import InputFile
 from ..inputs.listing import list_files
+from ..inputs.results import RESULTS, VERDICTS
 from .readers import READERS
 from .readers.inception import without_project_files
 from .report import ConversionReport
@@ -28,6 +29,9 @@ WAY_IN = (
 
 
 def list_sources(path: Path, include: Sequence[str], report: ConversionReport) -> list[InputFile]:
+    # Of a folder that was reviewed, only what a person has judged is annotation.
+    if not include and all((path / name).is_file() for name in (RESULTS, VERDICTS)):
+        path /= VERDICTS
     return without_project_files(path, list_files(path, report.skip, include, _partners))
 
 

@@ -3,7 +3,7 @@
 import re
 import warnings
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,14 +24,11 @@ if TYPE_CHECKING:
 RESULTS, CACHE = "results.jsonl", ".extract.sqlite"
 # What `--verify` adds: the teacher's rulings as training data, and its answers.
 VERIFIED, ANSWERS = "results.verified.jsonl", ".answers.sqlite"
-EXTRACTED = (
-    RESULTS,
-    VERIFIED,
-    "results.errors.jsonl",
-    "facts.csv",
-    "facts.html",
-    "likely_aliases.csv",
-)
+TABLE, PAGE, LIKELY_ALIASES = "facts.csv", "facts.html", "likely_aliases.csv"
+PRECISION = "precision.json"
+EXTRACTED = (RESULTS, VERIFIED, "results.errors.jsonl", TABLE, PAGE, LIKELY_ALIASES, PRECISION)
+# The user's own work in that folder, which `extract` reads and never writes.
+ALIASES, VERDICTS = "aliases.csv", "verdicts.jsonl"
 
 RECORDS = (".jsonl", ".ndjson")
 # What `distill` adds to a record of its teacher's decisions.
@@ -53,15 +50,34 @@ def read_documents(paths: Paths, vocab: Vocab, skip: Skip = _warn) -> Iterator[D
         yield each if isinstance(each, Doc) else restore(vocab, each)
 
 
-def read_results(paths: Paths, vocab: Vocab, skip: Skip = _warn) -> Iterator["Doc | Record"]:
-    """As `read_documents`, but JSON stays a record, whose every field was checked."""
+def read_results(
+    paths: Paths,
+    vocab: Vocab,
+    skip: Skip = _warn,
+    correct: "Callable[[Path], Callable[[Record], Record]] | None" = None,
+) -> Iterator["Doc | Record"]:
+    """As `read_documents`, but JSON stays a record, whose every field was checked.
+
+    `correct` is given each folder of results that has verdicts, and says what becomes of a record.
+    """
     for path in dict.fromkeys(as_paths(paths)):
         path = path / RESULTS if (path / RESULTS).is_file() else path
         for file in _files(path, skip):
             if file.suffix == ".spacy":
                 yield from open_docbin(file).get_docs(vocab)
-            else:
-                yield from (_record(place, value) for place, value in _values(file))
+                continue
+            records = read_records(file)
+            folder = file.on_disk.parent if file.on_disk and file.path.name == RESULTS else None
+            is_reviewed = folder and (folder / VERDICTS).is_file()
+            yield from map(correct(folder), records) if correct and is_reviewed else records
+
+
+def read_records(file: InputFile) -> Iterator["Record"]:
+    return (_record(place, value) for place, value in _values(file))
+
+
+def holds_verdicts(file: InputFile) -> bool:
+    return file.path.name == VERDICTS and file.has_keys("version", "type", "time")
 
 
 def open_docbin(file: InputFile) -> DocBin:
@@ -90,7 +106,7 @@ def _files(path: Path, skip: Skip) -> Iterator[InputFile]:
         if is_archive(file.name):
             file.data()  # An archive comes as a file only if it is damaged, and this says how.
         is_side_file = file.path.stem.endswith(".errors") or file.path.name == VERIFIED
-        if file.suffix not in (".spacy", *RECORDS) or is_side_file:
+        if file.suffix not in (".spacy", *RECORDS) or is_side_file or holds_verdicts(file):
             continue
         if has_docbin and file.suffix != ".spacy":
             skip("file of records beside DocBins", file.name)

@@ -1,5 +1,6 @@
 """The data behind a page: the facts as their table has them, and where each is drawn."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -11,22 +12,51 @@ from ..annotations import Event
 from ..annotations.anaphors import get_anaphors
 from ..annotations.storage import Anchor, offsets
 from ..export.xml import printable
-from ..facts.status import STATUSES
+from ..facts.status import CONFIRMED, STATUSES
 from ..tables import Argument, Fact, FactTables, Finding
+from ..tables.database import among
+from ..tables.precision import fact_id, fact_number
 from .scene import Annotation, Scene
 
 Json = dict[str, Any]
+
+# The most sentences that a fact shows from documents that are not drawn.
+QUOTATIONS = 3
+
+_RANK = f"""
+    CREATE OR REPLACE TEMP VIEW supporting AS
+    FROM findings JOIN statements USING (finding) JOIN (SELECT fact, place FROM facts WHERE {{}})
+    USING (fact) WHERE chosen AND linked;
+    CREATE OR REPLACE TABLE ranked AS
+    SELECT place, fact, finding, document, row_number() OVER (
+        PARTITION BY fact ORDER BY list_position({list(STATUSES)}, status), score DESC, finding
+    ) AS nth
+    FROM supporting SEMI JOIN (FROM documents WHERE NOT is_copy) USING (document)
+    QUALIFY nth <= {QUOTATIONS} ORDER BY place, nth;
+    CREATE OR REPLACE TABLE triggers AS
+    SELECT DISTINCT fact, trigger AS words FROM supporting WHERE kind = 'event'
+"""
+_QUOTED = """
+    SELECT finding, label, score, status, coalesce(quote_start, sentence_start),
+        coalesce(nullif(quote, ''), sentence), attrs
+    FROM findings WHERE {}
+"""
 
 
 class Side(NamedTuple):
     """The predictions, or the gold data. `positions` has each drawn Doc's row in the `tables`.
 
-    The page also lists so many `leading` facts, whether or not it draws their documents.
+    `leading` is SQL for the facts that are listed even though their documents are not drawn.
     """
 
     tables: FactTables
     positions: Mapping[Doc, int]
-    leading: int = 0
+    leading: str = ""
+
+
+def rank_findings(tables: FactTables, condition: str) -> None:
+    """Make the tables of the best findings and of all the triggers of some facts."""
+    tables.database.execute(_RANK.format(condition))
 
 
 class FactIndex:
@@ -34,6 +64,7 @@ class FactIndex:
 
     Each of the `documents` is a name with a scene for each of the `sides`, gold first. A finding
     is one relation or event in one scene, and `numbers` has its position by the value's `id`.
+    `rank_findings` must have been run for the leading facts.
     """
 
     def __init__(self, documents: Sequence[tuple[str, Sequence[Scene]]], sides: Sequence[Side]):
@@ -42,7 +73,6 @@ class FactIndex:
         self.findings: list[Json] = []
         self.numbers: dict[int, int] = {}
         self._entities: dict[int | str | None, int] = {}
-        self._drawn: set[int] = set()
         # A fact that both sides have shows the figures of the predictions.
         facts: dict[str, tuple[Fact, bool]] = {}
         for side in reversed(sides):
@@ -55,11 +85,23 @@ class FactIndex:
             region = max((scene.region for scene in scenes), key=lambda region: len(region.text))
             for scene, own in zip(scenes, rows, strict=True):
                 self._add_findings(scene, region, own[scene.region.doc])
-            text, starts = _plain(region.text), _sentence_starts(region)
-            self.documents.append({"name": printable(name), "text": text, "sentences": starts})
+            origin = region.start_char
+            chips = (chip for chip in scenes[-1].chips if not (chip.annotation or chip.heading_of))
+            self.documents.append(
+                {
+                    "name": printable(name),
+                    "position": sides[-1].positions[scenes[-1].region.doc],
+                    "origin": origin,
+                    "text": plain(region.text),
+                    "sentences": _sentence_starts(region),
+                    "mentions": sorted(
+                        (chip.place[0] - origin, chip.place[1] - origin, printable(chip.label))
+                        for chip in chips
+                    ),
+                }
+            )
         if sides[-1].leading:
-            undrawn = (fact for fact, _ in facts.values() if fact.finding not in self._drawn)
-            self.findings += map(self._quotation, undrawn)
+            self._add_quotations(sides[-1])
 
     def data(self) -> Json:
         names = ("documents", "entities", "facts", "findings")
@@ -67,11 +109,13 @@ class FactIndex:
 
     def _fact(self, fact: Fact, gold: bool) -> Json:
         record = {
+            "key": fact.id,
+            "place": fact.place,
             "label": printable(fact.label),
             "symmetric": fact.symmetric,
             "members": [self._member(argument, fact) for argument in fact.arguments],
             "details": [
-                (printable(name), [*map(_plain, detail.texts)])
+                (printable(name), [*map(plain, detail.texts)])
                 for name, detail in fact.details.items()
                 if detail.texts
             ],
@@ -79,7 +123,7 @@ class FactIndex:
             "statuses": dict(zip(STATUSES, fact.statuses, strict=True)),
         }
         record |= {name: fact.cells[name] for name in ("status", "documents", "findings")}
-        return record | ({"trigger": _plain(fact.trigger)} if fact.kind == "event" else {})
+        return record | ({"trigger": plain(fact.trigger)} if fact.kind == "event" else {})
 
     def _member(self, argument: Argument, fact: Fact) -> Json:
         """A nested event that the page does not list stands in words, as an entity does."""
@@ -89,8 +133,9 @@ class FactIndex:
             return member | {"fact": self._facts[argument.fact], "denied": argument.denied}
         number = self._entities.setdefault(argument.fact or argument.entity, len(self.entities))
         if number == len(self.entities):
-            name, names = _plain(argument.name), _plain(argument.names or argument.name)
-            self.entities.append({"type": printable(argument.type), "name": name, "names": names})
+            name, names = plain(argument.name), plain(argument.names or argument.name)
+            key, type_ = str(argument.fact or argument.entity), printable(argument.type)
+            self.entities.append({"key": key, "type": type_, "name": name, "names": names})
         return member | {"entity": number}
 
     def _add_findings(self, scene: Scene, region: Span, rows: Sequence[Finding]) -> None:
@@ -108,8 +153,17 @@ class FactIndex:
                 "score": round(row.cells["score"], 2),
                 "status": row.cells["status"],
                 "highlights": _highlights(annotation, region, antecedents),
+                "members": [
+                    (member.start - region.start_char, member.end - region.start_char, number)
+                    for member in row.members
+                    if member.entity and (number := self._entities.get(member.entity)) is not None
+                ],
                 "nested": [self.numbers[id(each)] for each in nested if id(each) in self.numbers],
             }
+            if isinstance(value, Event):
+                finding["trigger"] = plain(value.trigger.text)
+            if value.attrs.get(CONFIRMED):
+                finding["verified"] = True
             if annotation.verdict and scene.comparison:
                 verdict, repeat, score = scene.comparison.wholes.get(id(value), annotation.verdict)
                 found = None if score is None else round(score, 2)
@@ -120,33 +174,66 @@ class FactIndex:
                     "found": found,
                 }
             self.findings.append(finding)
-            self._drawn.add(row.number)
 
-    def _quotation(self, fact: Fact) -> Json:
-        """A fact's best finding, in a document that is not drawn."""
-        return {
-            "fact": self._facts[fact.id],
-            "label": printable(fact.label),
-            "score": round(fact.cells["score"], 2),
-            "status": fact.cells["status"],
-            "quote": _plain(fact.cells["sentence"]),
-            "source": printable(fact.cells["doc"]),
-            "nested": [],
-        }
+    def _add_quotations(self, side: Side) -> None:
+        """The listed facts' best findings in documents that are not drawn, and their triggers."""
+
+        def select(query: str) -> list[Any]:
+            return side.tables.database.execute(query).fetchall()
+
+        places = among("place", (fact["place"] for fact in self.facts))
+        ranked = select(
+            f"SELECT finding, fact, document FROM ranked WHERE {places} "
+            f"AND NOT {_in_documents(side)} ORDER BY place, nth"
+        )
+        wanted = among("finding", (number for number, _, _ in ranked))
+        quoted = {number: rest for number, *rest in select(_QUOTED.format(wanted))}
+        words = defaultdict(list)
+        for number, *rest in select(f"SELECT finding, start, text FROM arguments WHERE {wanted}"):
+            words[number].append(rest)
+        documents = among("document", (document for _, _, document in ranked))
+        names = dict(select(f"SELECT document, name FROM documents WHERE {documents}"))
+        for number, fact, document in ranked:
+            label, score, status, origin, sentence, attrs = quoted[number]
+            quotation = {
+                "fact": self._facts[fact_id(fact)],
+                "label": printable(label),
+                "score": round(score, 2),
+                "status": status,
+                "quote": plain(sentence),
+                "source": printable(names[document]),
+                "position": document,
+                "highlights": _found_in(sentence, origin, words[number]),
+                "nested": [],
+            }
+            is_verified = attrs and json.loads(attrs).get(CONFIRMED)
+            self.findings.append(quotation | ({"verified": True} if is_verified else {}))
+        events = among("fact", (fact_number(f["key"]) for f in self.facts if "trigger" in f))
+        for fact, trigger in select(f"SELECT fact, words FROM triggers WHERE {events} ORDER BY 2"):
+            self.facts[self._facts[fact_id(fact)]].setdefault("triggers", []).append(plain(trigger))
+
+
+def _found_in(quote: str, origin: int, words: Sequence[Any]) -> list[tuple[int, int, str, str]]:
+    """The arguments in a quotation, where cuts and names in brackets may have moved them."""
+    places = ((quote.find(text, max(start - origin, 0)), text) for start, text in words)
+    places = ((quote.rfind(text) if at < 0 else at, text) for at, text in places)
+    return [(at, at + len(text), "argument", "") for at, text in places if at >= 0]
 
 
 def _in_documents(side: Side) -> str:
-    return f"document IN (SELECT unnest({sorted(side.positions.values())}::BIGINT[]))"
+    return among("document", side.positions.values())
 
 
 def _listed(side: Side) -> str:
+    if not side.positions:
+        return side.leading or "false"
     drawn = f"SELECT fact FROM statements JOIN findings USING (finding) WHERE {_in_documents(side)}"
-    return f"place <= {side.leading} OR fact IN ({drawn})"
+    return f"{side.leading or False} OR fact IN ({drawn})"
 
 
 def _rows_by_doc(side: Side) -> dict[Doc, list[Finding]]:
     rows = defaultdict(list)
-    for finding in side.tables.findings(_in_documents(side)):
+    for finding in side.tables.findings(_in_documents(side)) if side.positions else ():
         rows[finding.document].append(finding)
     return {doc: rows[position] for doc, position in side.positions.items()}
 
@@ -159,7 +246,7 @@ def _sentence_starts(region: Span) -> list[int]:
 
 
 def _antecedents(doc: Doc) -> dict[Anchor, str]:
-    return {offsets(a.span): _plain(a.antecedent.text) for a in get_anaphors(doc) if a.antecedent}
+    return {offsets(a.span): plain(a.antecedent.text) for a in get_anaphors(doc) if a.antecedent}
 
 
 def _highlights(
@@ -185,6 +272,6 @@ def _highlights(
     ]
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """`text` on one line, character for character."""
     return printable(re.sub(r"\s", " ", text))

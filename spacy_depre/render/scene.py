@@ -21,6 +21,8 @@ from ..scoring.matching import Verdict
 from .compare import Comparison
 
 MAX_ARCS = 5_000
+# How deep a summary spells out nested events.
+DEEPEST = 3
 # What stands before a label, for each status but "stated".
 STATUS_WORDS = {"former": "former ", "planned": "planned ", "possible": "maybe ", "denied": "not "}
 
@@ -176,8 +178,7 @@ class Scene:
         return chips
 
     def _event(self, event: Event) -> Annotation:
-        names = ", ".join(f"{argument.role}: {argument.span.text}" for argument in event.arguments)
-        summary = f"{_qualified(event, event.label)} “{event.trigger.text}”({names}){_notes(event)}"
+        summary = _spelled_out(event) + _notes(event)
         members = [offsets(event.trigger), *(offsets(a.span) for a in event.arguments)]
         return Annotation("event", event, event.score, summary, members, self._verdict(event))
 
@@ -210,6 +211,18 @@ class Scene:
             head.annotation.chips.append(tail)
             self.annotations.append(annotation)
             self.arcs.append(Arc(head, tail, _short(argument.role), annotation))
+
+
+def _spelled_out(event: Event, depth: int = 0) -> str:
+    """As in "Rise “raises”(Theme: Expression “expression”(Theme: Aa))"."""
+    opening = f"{_qualified(event, event.label)} “{event.trigger.text}”"
+    if depth == DEEPEST:
+        return opening + "(…)" * bool(event.arguments)
+    roles = (
+        f"{each.role}: {_spelled_out(each.event, depth + 1) if each.event else each.span.text}"
+        for each in event.arguments
+    )
+    return f"{opening}({', '.join(roles)})"
 
 
 def _start(value: Relation | Event) -> int:

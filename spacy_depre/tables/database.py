@@ -109,6 +109,14 @@ def json_table(path: Path, columns: Columns) -> str:
     )
 
 
+def among(column: str, numbers: Iterable[int]) -> str:
+    """SQL for whether a column has one of these numbers."""
+    listed = ", ".join(
+        f"{number:d}::UBIGINT" if number >= 2**63 else f"{number:d}" for number in numbers
+    )
+    return f"{column} IN ({listed})" if listed else "false"
+
+
 def quoted(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 

@@ -4,7 +4,7 @@ import json
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from math import isfinite
@@ -19,6 +19,8 @@ from ..facts.findings import Mention
 from ..facts.names import kind_of
 from ..facts.status import NEGATION, SPECULATION, status_of
 from ..inputs.keys import digest
+from ..verdicts.corrections import NAME, Corrections, Mark
+from ..verdicts.ids import event_id, relation_id
 from .database import Database, NewTable
 from .entities import EVIDENCE, DocEntities
 from .sentences import MAX_FACT_SENTENCE, Sentences
@@ -35,6 +37,7 @@ Takes = Callable[[str, float], bool]
 _TEXT, _ROW, _OFFSET, _FLAG = "VARCHAR", "BIGINT", "INTEGER", "BOOLEAN"
 # `document` and `finding` are row numbers. `depth` counts the levels of events within an event.
 # An event's first argument is its trigger, which has neither an entity's `key` nor an `event`.
+# `marks` has the findings that a verdict has judged or added.
 TABLES = {
     "read_documents": {"document": _ROW, "name": _TEXT, "digest": _TEXT}
     | {"length": _OFFSET, "meta": _TEXT},
@@ -48,6 +51,7 @@ TABLES = {
     | {"event": _ROW, "key": _TEXT},
     "details": {"finding": _ROW, "name": _TEXT, "text": _TEXT, "key": _TEXT, "score": "DOUBLE"}
     | {"amount": "DOUBLE", "currency": _TEXT, "date": _TEXT, "of_argument": _FLAG},
+    "marks": {"finding": _ROW, "verdict": _TEXT, "is_right": _FLAG, "is_added": _FLAG},
 }
 
 as_json = json.JSONEncoder(ensure_ascii=False).encode
@@ -71,14 +75,6 @@ class Contents:
     lost: Counter[str] = field(default_factory=Counter)
 
 
-def finding_id(text: str, kind: str, label: str, places: Sequence[tuple[Any, ...]]) -> str:
-    """From the `digest` of the text, the label and the offsets, and not from scores or types.
-
-    Users' verdicts are kept under it, so it must stay the same from release to release.
-    """
-    return digest(f"{text} {kind} {label} {places}")
-
-
 def column_type(value: Any) -> str:
     if isinstance(value, bool):
         return "BOOLEAN"
@@ -88,8 +84,15 @@ def column_type(value: Any) -> str:
 
 
 class Loader:
-    def __init__(self, takes: Takes | None, *, by_id: bool, aliases: AliasTable | None) -> None:
-        self.takes, self.by_id, self.aliases = takes, by_id, aliases
+    def __init__(
+        self,
+        takes: Takes | None,
+        *,
+        by_id: bool,
+        aliases: AliasTable | None,
+        corrections: Corrections | None = None,
+    ) -> None:
+        self.takes, self.by_id, self.aliases, self.corrections = takes, by_id, aliases, corrections
         self.contents = Contents()
         self.findings = 0
 
@@ -132,8 +135,12 @@ class _Document:
     """Its findings are numbered as a Doc lists them: relations, then events, in text order."""
 
     def __init__(self, loader: Loader, record: Record, position: int) -> None:
-        self.loader, self.record, self.position = loader, record, position
         self.digest = digest(record.text)
+        self._marks: dict[int, Mark] = {}
+        if loader.corrections:
+            record, marks = loader.corrections.mark(record, self.digest)
+            self._marks = {id(mark.value): mark for mark in marks}
+        self.loader, self.record, self.position = loader, record, position
         self.meta = {**(record.model_extra or {}), **record.meta}
         self.entities = DocEntities(record, self.digest, by_id=loader.by_id, aliases=loader.aliases)
         self.sentences = Sentences(record.text, record.sentences)
@@ -167,10 +174,7 @@ class _Document:
 
     def _relation(self, relation: RelationRecord, places: list[Anchor], number: int) -> None:
         mentions = [self.entities.mention(span) for span in relation.args]
-        is_symmetric = relation.label in self.record.symmetric
-        id_ = finding_id(
-            self.digest, "relation", relation.label, sorted(places) if is_symmetric else places
-        )
+        id_ = relation_id(self.digest, relation, self.record.symmetric)
         draft = _Draft(number, id_, "relation", relation, places)
         for place, mention in enumerate(mentions):
             role = relation.roles[place] if relation.roles else f"arg{place + 1}"
@@ -201,8 +205,8 @@ class _Document:
                 draft.linked, draft.depth = draft.linked and linked, max(draft.depth, depth + 1)
                 own = argument.score, self._event_numbers[argument.event], ""
                 self._rows["read_arguments"].append((number, place, argument.role, *mention, *own))
-            fillers.append((argument.role, *mention[:2], nested_id))
-        draft.id = finding_id(self.digest, "event", event.label, [trigger[:2], *sorted(fillers)])
+            fillers.append(nested_id)
+        draft.id = event_id(self.digest, event, fillers)
         if self._choose(draft):
             for argument, mention in zip(event.arguments, mentions, strict=True):
                 if argument.role not in self.loader.contents.details:
@@ -217,7 +221,12 @@ class _Document:
     def _argument(
         self, draft: "_Draft", place: int, role: str, mention: Mention, score: float | None
     ) -> None:
-        key, linked, certainty, antecedent = self.entities.of(mention)
+        if name := draft.value.attrs and draft.value.attrs.get(NAME.format(place + 1)):
+            # A name that a person gave stands nowhere in the text, and so in no cluster.
+            key = self.entities.of(Mention(0, 0, str(name), mention.type, "")).key
+            linked, certainty, antecedent = True, 1.0, str(name)
+        else:
+            key, linked, certainty, antecedent = self.entities.of(mention)
         draft.score *= certainty
         draft.linked = draft.linked and linked
         if antecedent:
@@ -227,6 +236,11 @@ class _Document:
     def _choose(self, draft: "_Draft") -> bool:
         takes = self.loader.takes
         draft.chosen = takes is None or takes(draft.value.label, draft.score)
+        if mark := self._marks.get(id(draft.value)):
+            draft.chosen &= not mark.left_out
+            if mark.verdict or mark.is_added:
+                verdict = mark.verdict and mark.verdict.id
+                self._rows["marks"].append((draft.number, verdict, mark.is_right, mark.is_added))
         self.has_chosen |= draft.chosen
         self.loader.contents.has_pages |= draft.chosen and self.has_pages
         return draft.chosen

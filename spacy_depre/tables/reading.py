@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 from operator import itemgetter
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from ..annotations import to_record
 from ..annotations.schema import Record, validate
 from ..facts.alias_table import AliasTable
 from ..facts.status import STATUSES
+from ..verdicts.corrections import Corrections
 from .counting import count_facts
 from .database import Database, scratch_database, stream
 from .loading import Contents, Loader, Takes
@@ -23,6 +25,8 @@ MERGES = ("id", "name")
 COPY = "document with the same text as an earlier one, which adds no support to a fact"
 UNLINKED = "finding about a pronoun that is linked to no name, which makes no fact"
 Row = tuple[Any, ...]
+# A user's table of aliases, or its path.
+Aliases = str | Path | AliasTable | None
 _read_json = json.JSONDecoder().raw_decode
 
 _COUNTS = ("documents", "findings", "stated", "denied", "hedged")
@@ -115,6 +119,7 @@ class FactTables:
                 finding,
                 cells,
                 _read_json(meta)[0] if meta else {},
+                place,
             )
 
     def findings(self, condition: str = "true") -> Iterator[Finding]:
@@ -196,18 +201,19 @@ def open_tables(
     docs: Doc | Iterable[Doc | Record],
     *,
     merge: str = "id",
-    aliases: str | Path | None = None,
+    aliases: Aliases = None,
     takes: Takes | None = None,
+    corrections: Corrections | None = None,
     near: Path | None = None,
 ) -> Iterator[FactTables]:
     """Read `docs` once, and yield their tables. What does not fit in memory waits in `near`.
 
     With `merge="name"`, entity ids are ignored. `aliases` is the path of a user's table. Findings
-    that `takes` refuses still tell which names are one entity.
+    that `takes` refuses, or that `corrections` leave out, still tell which names are one entity.
     """
     check_merge(merge)
-    table = None if aliases is None else AliasTable.read(Path(aliases))
-    loader = Loader(takes, by_id=merge == "id", aliases=table)
+    table = AliasTable.read(Path(aliases)) if isinstance(aliases, str | PathLike) else aliases
+    loader = Loader(takes, by_id=merge == "id", aliases=table, corrections=corrections)
     with scratch_database(near) as (database, folder):
         loader.load(map(_as_record, [docs] if isinstance(docs, Doc) else docs), database, folder)
         count_facts(database, folder, loader.contents.symmetric)

@@ -60,6 +60,7 @@ class Fact(NamedTuple):
     """`statuses` counts its findings for each of `STATUSES`, and `finding` is the best of them.
 
     `cells` has the other counts, and what that finding says. `meta` is that of its document.
+    `place` is its row's number among all facts.
     """
 
     id: str
@@ -73,6 +74,7 @@ class Fact(NamedTuple):
     finding: int
     cells: dict[str, Any]
     meta: Mapping[str, Any]
+    place: int
 
     @property
     def is_pair(self) -> bool:

@@ -29,7 +29,7 @@ every_format = pytest.mark.parametrize("name", list(SAMPLES))
 
 def test_the_help_lists_every_reader():
     assert FORMATS.replace(" or", ",").split(", ") == list(READERS)
-    assert READERS.keys() - SAMPLES.keys() == {"docbin", "knowledgenet", "acquisitions"}
+    assert READERS.keys() - SAMPLES.keys() == {"docbin", "knowledgenet", "acquisitions", "verdicts"}
 
 
 @every_format

@@ -1,14 +1,13 @@
 """The page in Chromium. All the names are fictional."""
 
 import json
-import os
 import re
-import shutil
 from itertools import combinations, islice
 from pathlib import Path
 
 import pytest
 import spacy
+from browser import chromium
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.vocab import Vocab
@@ -32,14 +31,6 @@ from spacy_depre.scoring.events import compare_events
 from spacy_depre.scoring.relations import compare_relations
 
 NEWS = Path(__file__).parents[2] / "assets" / "company_news.jsonl"
-OFFLINE = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 def make(*relations, text="Acme/ORG bought Bolt/ORG and Cog/ORG", name=None, **attrs):
@@ -89,14 +80,7 @@ def predictions(parser):
 
 @pytest.fixture(scope="module")
 def tab():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not path:
-        pytest.skip("Chromium is not on the PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-        browser = playwright.chromium.launch(
-            executable_path=path, chromium_sandbox=not is_root, args=OFFLINE
-        )
+    with chromium() as browser:
         tab = browser.new_page(viewport={"width": 1366, "height": 768})
         tab.faults = []
         tab.on("pageerror", lambda error: tab.faults.append(error))
@@ -251,7 +235,7 @@ def test_a_folders_page_shows_details_and_quotes_what_it_does_not_draw(show, tmp
     results = tmp_path / "results.jsonl"
     results.write_text("".join(json.dumps(to_record(doc)) + "\n" for doc in docs))
     monkeypatch.setattr(fact_files, "PAGE_CHARACTERS", 60)
-    fact_files.write_fact_files(results, tmp_path)
+    fact_files.write_fact_files(tmp_path)
     page = show((tmp_path / "facts.html").read_text("utf-8"))
     assert shown(page, ".statement .label") == ["BUYS →", "former RUNS →"]
     assert shown(page, ".disputed bdi, .figures .badge") == ["$4m | $5m", "1 planned", "former"]
@@ -347,7 +331,8 @@ def test_events_on_one_trigger_have_their_own_arcs_and_mark_their_nested_chips(s
     (ring,) = boxes(page, ".ring")
     nested = boxes(page, ".side .event[data-label=Expression] .chip")
     assert [overlap(ring, chip) for chip in nested] == [False, True, False]
-    assert len(shown(page, ".stroke.related")) == 2
+    assert len(shown(page, ".stroke.related")) == 3
+    assert "Theme: Expression “expression”(Theme: Bb)" in page.inner_text("#details")
 
 
 def test_one_event_type_keeps_all_its_arguments_unless_they_score_too_low(show):

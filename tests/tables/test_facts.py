@@ -187,7 +187,7 @@ def test_the_readers_table_is_short_and_says_where_a_fact_comes_from(tmp_path, m
         deal("[Orvane|ORG] never bought [Zelmar|ORG].", attrs={"Negation": True}),
     ]
     monkeypatch.setattr(fact_files, "PAGE_CHARACTERS", 40)
-    summary = write_fact_files(stored(tmp_path / "results.jsonl", docs), tmp_path)
+    summary = write_fact_files(stored(tmp_path / "results.jsonl", docs).parent)
     first, second = summary.leading
     assert first == {
         **{"head": "Norvik", "label": "BUYS", "tail": "Tessel", "status": "stated", "score": 0.88},

@@ -23,6 +23,7 @@ from . import (
     pairs,
     prodigy,
     pubtator,
+    review,
     semeval,
     spert,
     spouse,
@@ -67,4 +68,5 @@ READERS: dict[str, Reader] = {
     "triples": triples,
     "pairs": pairs,
     "docbin": docbin,
+    "verdicts": review,
 }

@@ -1,7 +1,37 @@
 // The drawn documents: hiding what the filters leave out, counting the rest, and their order.
 
+// Below this width the arcs would be too small to read, and a document is running text.
+const NARROW = matchMedia("(max-width: 760px)");
+
 class DocumentList {
-  constructor() {
+  // `onMention` is given the words of a mention that is clicked, and its entity if it has one.
+  constructor({ onMention }) {
+    this.onMention = onMention;
+    document.addEventListener("keydown", ({ key }) => key === "Tab" && this.settleOrder());
+    byId("fold").addEventListener("click", () => this.fold(!this.folded));
+    byId("unmatched").addEventListener("click", () => {
+      this.withUnmatched = !this.withUnmatched;
+      this.arrange();
+    });
+    // A mention's words lie over its tint, so the click is looked for beneath them too.
+    byId("documents").addEventListener("click", ({ target, clientX, clientY }) => {
+      if (!target.closest(".words, [data-place]") || !getSelection().isCollapsed) return;
+      const beneath = document.elementsFromPoint(clientX, clientY);
+      const mention = beneath.map((each) => each.closest("[data-place]")).find(Boolean);
+      const source = documents.find(({ element }) => element.contains(target));
+      const place = mention?.dataset.place.split(" ").map((at) => at - source.origin);
+      if (place) this.choose(source, place);
+    });
+  }
+
+  choose(source, [start, end]) {
+    const words = lettersOf(source).slice(start, end).join("");
+    this.onMention(words, source.entities.get(`${start} ${end}`));
+  }
+
+  // Joins the records to their elements.
+  attach() {
+    ANNOTATIONS.clear();
     all(".document").forEach((element, i) => {
       const headings = all(".heading", element).map((chip) => {
         return {
@@ -19,19 +49,17 @@ class DocumentList {
       });
       element.querySelector(".skip").addEventListener("click", () => this.skip(documents[i]));
     });
-    document.addEventListener("keydown", ({ key }) => key === "Tab" && this.settleOrder());
-    byId("fold").addEventListener("click", () => this.fold(!this.folded));
-    byId("unmatched").addEventListener("click", () => {
-      this.withUnmatched = !this.withUnmatched;
-      this.arrange();
-    });
+    if (this.folded) this.fold(true);
   }
 
   show(selection, filters) {
     this.filters = filters;
     this.matching = new Set(selection.chosen.flatMap((finding) => finding.document ?? []));
     const total = {};
+    const listed = new Set(NARROW.matches ? selection.listed : []);
     for (const source of documents) {
+      if (source.matches || selection.named.has(source.name)) this.matching.add(source);
+      if (NARROW.matches) this.showProse(source, listed, filters.least);
       const counts = filterAnnotations(source.annotations, selection, filters.least);
       if (JSON.stringify(counts) !== JSON.stringify(source.counts)) {
         source.element.querySelector(".counts").replaceChildren(...countsText(counts));
@@ -46,6 +74,36 @@ class DocumentList {
     this.arrange();
   }
 
+  showProse(source, listed, least) {
+    source.prose ??= source.element.appendChild(prose(source, (place) => this.choose(source, place)));
+    for (const finding of source.findings) {
+      finding.row.hidden = !listed.has(finding);
+      if (listed.has(finding)) finding.row.replaceChildren(...describeFinding(finding, least));
+    }
+  }
+
+  // The document at the top of the window and its distance from there, once the list is behind.
+  // While the reader has not scrolled, it is the place from before.
+  place() {
+    if (this.kept?.scrollY === scrollY) return this.kept.place;
+    const edge = Math.max(document.querySelector("header").getBoundingClientRect().bottom, 0);
+    if (byId("documents-bar").getBoundingClientRect().top > edge + 40) return null;
+    const isInView = ({ element }) => !element.hidden && element.getBoundingClientRect().bottom > edge;
+    const source = this.order?.find(isInView);
+    return source && { position: source.position, top: source.element.getBoundingClientRect().top, edge };
+  }
+
+  // Where that document is filtered out, the next one takes its place.
+  restore(place) {
+    const at = this.order.findIndex(({ position }) => position === place?.position);
+    const source = at >= 0 && this.order.slice(at).find(({ element }) => !element.hidden);
+    if (source) {
+      const top = source === this.order[at] ? place.top : place.edge;
+      scrollBy(0, source.element.getBoundingClientRect().top - top);
+    }
+    this.kept = place && { place, scrollY };
+  }
+
   arrange() {
     const unmatched = new Set(
       documents.filter((each) => this.filters.narrow && !this.matching.has(each)),
@@ -54,7 +112,7 @@ class DocumentList {
       source.element.hidden = unmatched.has(source) && !this.withUnmatched;
     const count = plural(documents.length, "document");
     const total = DATA.totals?.documents;
-    const rest = total > documents.length ? ` · this page has ${leading(documents.length, total)}` : "";
+    const rest = total > documents.length ? ` · ${leading(documents.length, total)} are drawn` : "";
     byId("documents-note").textContent =
       (unmatched.size ? `Matches in ${this.matching.size} of ${count}` : count) + rest;
     byId("unmatched").hidden = !unmatched.size;
@@ -90,9 +148,18 @@ class DocumentList {
     goTo(next ? next.element.firstElementChild : byId("end"));
   }
 
-  reveal(finding) {
-    finding.document.element.open = true;
-    goTo(finding.document.annotations.find((each) => each.finding === finding).element, "center");
+  // Documents off the screen have only a guessed height, so the place is sought until it is still.
+  async reveal(finding) {
+    const { element, annotations } = finding.document;
+    Object.assign(element, { open: true, hidden: false }).style.contentVisibility = "visible";
+    const target = NARROW.matches ? finding.row : annotations.find((each) => each.finding === finding).element;
+    for (let frame = 0, top = null; frame < 10; frame++) {
+      if (top === target.getBoundingClientRect().top && frame > 1) break;
+      goTo(target, "center");
+      top = target.getBoundingClientRect().top;
+      await new Promise(requestAnimationFrame);
+      if (document.activeElement !== target) break;
+    }
   }
 }
 

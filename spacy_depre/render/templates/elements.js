@@ -19,6 +19,7 @@ const svg = (tag, attributes, ...children) =>
 
 const NUMBERS = new Intl.NumberFormat("en");
 const plural = (count, noun) => `${NUMBERS.format(count)} ${noun}${count === 1 ? "" : "s"}`;
+const percent = (share) => `${Math.round(100 * share)}%`;
 const leading = (some, total) => `${NUMBERS.format(some)} of ${NUMBERS.format(total)}`;
 
 const HUES = new Map(DATA.hues);

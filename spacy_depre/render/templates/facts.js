@@ -3,46 +3,95 @@
 const ROWS = 20;
 // How deep a row spells out nested events.
 const DEEPEST = 3;
-// The characters that are kept on each side of an argument in a very long sentence.
-const CONTEXT = 240;
 const VERDICT_NAMES = { right: "right", missed: "missed", false: "false", unjudged: "not judged" };
 
 class FactList {
-  // `onEntity` is given an entity, and `onFinding` a finding, that the reader asks for.
+  // `onEntity` is given an entity, and `onFinding` a finding, that the reader asks for. The app
+  // sets `onEnd`, which fetches more facts, and `actions`, which gives a fact's buttons.
   constructor({ onEntity, onFinding }) {
     Object.assign(this, { onEntity, onFinding, rows: new Map(), opened: new Set() });
     // Rows are made as the reader nears the end of the list, which keeps a filter quick.
-    const scroller = byId("fact-list").parentElement;
-    scroller.addEventListener("scroll", () => {
-      if (scroller.scrollHeight - scroller.scrollTop < 2 * scroller.clientHeight) this.extend(ROWS);
+    this.scroller = byId("fact-list").parentElement;
+    this.scroller.addEventListener("scroll", () => {
+      const { scrollHeight, scrollTop, clientHeight } = this.scroller;
+      if (scrollHeight - scrollTop < 2 * clientHeight) this.more();
     });
-    byId("more-facts").addEventListener("click", () => this.extend(ROWS)[0].firstChild.focus());
+    byId("more-facts").addEventListener("click", () => this.more()[0]?.firstChild.focus());
+  }
+
+  more() {
+    if (this.rows.size === this.listings.length) this.onEnd?.();
+    return this.extend(ROWS);
   }
 
   show(listings, filters) {
     const mistakes = (each) => (filters.worstFirst ? each.missed + each.false : 0);
-    this.filters = filters;
-    byId("fact-list").parentElement.scrollTop = 0;
-    this.listings = [...listings.values()].sort(
-      (a, b) => mistakes(b) - mistakes(a) || a.fact.id - b.fact.id,
+    const place = this.place();
+    const focused = this.focused();
+    const isNewOrder = ["entity", "worstFirst"].some(
+      (name) => (filters[name]?.key ?? filters[name]) !== (this.filters?.[name]?.key ?? this.filters?.[name]),
     );
+    this.filters = filters;
+    this.listings = [...listings.values()]
+      .filter(({ fact }) => !fact.unlisted)
+      .sort((a, b) => mistakes(b) - mistakes(a) || a.fact.id - b.fact.id);
     this.rows.clear();
     byId("fact-list").replaceChildren();
     this.extend(ROWS);
-    const none = findings.length
-      ? "No fact matches the filters."
-      : "No relation or event was found.";
-    const total = DATA.totals?.facts;
+    this.restore(isNewOrder ? [] : place);
+    this.focus(focused, { preventScroll: true });
+    const none = filters.narrow ? "No fact matches the filters." : "No relation or event was found.";
+    const count = DATA.matches ?? listings.size;
+    const total = DATA.matches === undefined && DATA.totals?.facts;
     const rest = total > facts.length ? ` · this page has ${leading(facts.length, total)}` : "";
-    byId("facts-note").textContent =
-      (listings.size ? plural(listings.size, "distinct fact") : none) + rest;
+    byId("facts-note").textContent = (count ? plural(count, "distinct fact") : none) + rest;
+  }
+
+  // The rows in view, each with its distance from the top. While the reader has not scrolled, it
+  // is the place from before, so that taking a filter back returns there.
+  place() {
+    const { scrollTop, clientHeight } = this.scroller;
+    if (this.kept?.scrollTop === scrollTop) return this.kept.place;
+    return [...this.rows]
+      .map(([{ key }, row]) => [key, row.offsetTop - scrollTop, row.offsetHeight])
+      .filter(([, top, height]) => scrollTop && -height < top && top < clientHeight);
+  }
+
+  restore(place) {
+    const keys = new Set(this.listings.map(({ fact }) => fact.key));
+    const [key, top] = place.find(([key]) => keys.has(key)) ?? [];
+    this.scroller.scrollTop = key ? this.rowOf(key).offsetTop - top : 0;
+    this.kept = { place, scrollTop: this.scroller.scrollTop };
+  }
+
+  rowOf(key) {
+    const at = this.listings.findIndex(({ fact }) => fact.key === key);
+    if (at >= 0) this.extend(Math.max(at + ROWS - this.rows.size, 0));
+    return this.rows.get(this.listings[at]?.fact);
+  }
+
+  // The row that has the focus, its position, and which of its controls has it.
+  focused() {
+    const rows = [...this.rows];
+    const at = rows.findIndex(([, row]) => row.contains(document.activeElement));
+    if (at < 0) return null;
+    const control = all("summary, button", rows[at][1]).indexOf(document.activeElement);
+    return { key: rows[at][0].key, at, control };
+  }
+
+  // Where the row has gone, the one that took its place gets the focus.
+  focus(focused, options) {
+    if (!focused) return;
+    const row = this.rowOf(focused.key);
+    const control = row && all("summary, button", row)[focused.control];
+    (control ?? (row ?? [...this.rows.values()][focused.at])?.firstChild)?.focus(options);
   }
 
   extend(count) {
     const next = this.listings.slice(this.rows.size, this.rows.size + count);
     const rows = next.map((listing) => this.row(listing));
     byId("fact-list").append(...rows);
-    byId("more-facts").hidden = this.rows.size === this.listings.length;
+    byId("more-facts").hidden = this.rows.size === this.listings.length && !DATA.more?.facts;
     return rows;
   }
 
@@ -58,7 +107,8 @@ class FactList {
     this.closeAll();
     const row = this.rows.get(listing.fact);
     this.open(row, this.listings[place]);
-    row.parentElement.parentElement.scrollTop = row.offsetTop;
+    this.opened.add(listing.fact.key);
+    this.scroller.scrollTop = row.offsetTop;
   }
 
   closeAll() {
@@ -77,7 +127,7 @@ class FactList {
       event.preventDefault();
       if (row.open) row.open = false;
       else this.open(row, listing);
-      this.opened[row.open ? "add" : "delete"](fact);
+      this.opened[row.open ? "add" : "delete"](fact.key);
     };
     const row = html(
       "details",
@@ -89,13 +139,13 @@ class FactList {
         html("span", { class: "figures" }, figures(listing)),
       ),
     );
-    if (this.filters.entity || this.opened.has(fact)) this.open(row, listing);
+    if (this.filters.entity || this.opened.has(fact.key)) this.open(row, listing);
     this.rows.set(fact, row);
     return row;
   }
 
   sentences({ fact, findings: own }) {
-    const others = [...fact.entities].filter((entity) => entity !== this.filters.entity);
+    const others = [...fact.entities].filter(({ key }) => key !== this.filters.entity?.key);
     const link = (entity) => html("button", { click: () => this.onEntity(entity) }, entity.name);
     const isDoubted = ({ status }) => status !== fact.status;
     const best = own.toSorted((a, b) => isDoubted(a) - isDoubted(b) || b.score - a.score);
@@ -103,7 +153,11 @@ class FactList {
       "div",
       { class: "sentences" },
       best.map((finding) => this.sentence(finding)),
+      !this.filters.narrow &&
+        fact.findings > own.length &&
+        html("p", { class: "quiet" }, `And ${plural(fact.findings - own.length, "more sentence")}`),
       others.length > 0 && html("p", { class: "about quiet" }, "All about", others.map(link)),
+      this.actions?.(fact),
     );
   }
 
@@ -117,13 +171,14 @@ class FactList {
     return html(
       "p",
       { class: "sentence" },
-      html("span", { class: "text", dir: "auto" }, finding.quote ?? passage(finding)),
+      html("span", { class: "text", dir: "auto" }, finding.quote ? quotation(finding) : passage(finding)),
       " ",
-      finding.document
-        ? html("button", attributes, `${finding.document.name} ↓`)
+      finding.document || this.actions
+        ? html("button", attributes, `${finding.source} ↓`)
         : html("span", { class: "quiet" }, `${finding.source} · `),
       !finding.gold && html("span", { class: "quiet" }, finding.score.toFixed(2)),
       finding.status !== "stated" && badge(finding.status, finding.status),
+      finding.verified && badge("right", "verified", "The teacher agrees"),
       verdict && badge(verdict, `${VERDICTS[verdict]} ${VERDICT_NAMES[verdict]}`),
     );
   }
@@ -181,6 +236,7 @@ function figures(listing) {
   const statuses = Object.entries(fact.statuses).filter(([name, n]) => n && name !== "stated");
   const verdicts = Object.keys(VERDICTS).filter((name) => listing[name]);
   return [
+    fact.accepted && badge("right", "✓", "Judged right"),
     statuses.map(mixed),
     verdicts.map((name) => badge(name, `${VERDICTS[name]} ${listing[name]}`, VERDICT_NAMES[name])),
     html(
@@ -191,42 +247,4 @@ function figures(listing) {
     ),
     html("span", { class: "score", title: "Best score" }, fact.score?.toFixed(2)),
   ];
-}
-
-// The sentences that hold a finding's arguments, with those and its evidence marked. The offsets
-// count code points, as Python does.
-function passage({ document: source, highlights }) {
-  const letters = (source.letters ??= [...source.text]);
-  const members = highlights.filter(([, , kind]) => kind !== "evidence");
-  const stretches = members.map(([start, end]) => sentenceAround(source, start, end));
-  const parts = [];
-  let done = null;
-  for (const [start, end] of stretches.sort((a, b) => a[0] - b[0])) {
-    if (done === null ? !source.sentences.includes(start) : start > done) parts.push(" … ");
-    if (end > done) parts.push(marked(letters, Math.max(start, done), end, highlights));
-    done = Math.max(done, end);
-  }
-  if (done < letters.length && !source.sentences.includes(done)) parts.push(" …");
-  return parts;
-}
-
-function sentenceAround({ sentences, letters }, start, end) {
-  const first = sentences.findLast((at) => at <= start);
-  const last = sentences.find((at) => at >= end) ?? letters.length;
-  if (last - first <= 4 * CONTEXT) return [first, last];
-  return [Math.max(first, start - CONTEXT), Math.min(last, end + CONTEXT)];
-}
-
-function marked(letters, start, end, highlights) {
-  const inside = highlights.flatMap(([a, b]) => [a, b]).filter((at) => start < at && at < end);
-  const cuts = [...new Set([start, ...inside, end])].sort((a, b) => a - b);
-  return cuts.slice(1).map((to, i) => {
-    const text = letters.slice(cuts[i], to).join("");
-    const kinds = highlights.filter(([a, b]) => a <= cuts[i] && to <= b).map(([, , kind]) => kind);
-    const [, , , name] = highlights.find(([, b, , name]) => name && b === to) ?? [];
-    return [
-      kinds.length ? html("mark", { class: kinds.join(" ") }, text) : text,
-      name && html("span", { class: "antecedent" }, ` [${name}]`),
-    ];
-  });
 }

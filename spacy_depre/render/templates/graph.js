@@ -2,16 +2,20 @@
 
 const NODES = 24;
 const MOST_NODES = 96;
-const NAME_WIDTH = 124;
-const LEAST_SCALE = 0.75;
+const FEWEST_NODES = 6;
+const LEAST_SCALE = 0.95;
+// The widest name and caption, and the gap between columns, in a wide panel and in a narrow one.
+const ROOMY = { name: 124, caption: 150, gap: 48 };
+const TIGHT = { name: 76, caption: 84, gap: 22 };
 
 class FactGraph {
   // `onEntity` is given the entity of a node that is chosen, and `onFact` the listing of a fact.
   constructor({ onEntity, onFact }) {
     Object.assign(this, { onEntity, onFact });
     byId("more-nodes").addEventListener("click", () => this.draw(2 * this.budget));
-    this.room = byId("network").clientWidth;
-    addEventListener("resize", () => (this.room = byId("network").clientWidth || this.room));
+    new ResizeObserver(() => {
+      if (this.listings && Math.abs(this.measure() - this.room) > 20) this.draw(this.budget);
+    }).observe(byId("network"));
   }
 
   // `nested` lists the events that are only shown as arguments of those in `listings`.
@@ -20,13 +24,32 @@ class FactGraph {
     this.draw(NODES);
   }
 
+  // The panel's width, less that of a scroll bar.
+  measure() {
+    return byId("network").clientWidth ? byId("network").clientWidth - 16 : this.room;
+  }
+
+  // In as many columns as fit the panel at full size. If even two are too wide, the opening graph
+  // has fewer facts.
+  layOut(budget) {
+    const chosen = this.choose(budget);
+    for (let fewer = 0; ; fewer++) {
+      const nodes = new Map();
+      const edges = chosen.flatMap((listing) => this.add(listing, nodes));
+      const size = place([...nodes.values()], edges, this.room, this.sizes.gap, fewer);
+      const fits = size.width * LEAST_SCALE <= this.room;
+      if (!fits && size.columns > 2) continue;
+      const isLast = fits || budget > NODES || budget <= FEWEST_NODES;
+      return isLast ? { chosen, nodes, edges, ...size } : this.layOut(budget - 3);
+    }
+  }
+
   draw(budget) {
     this.budget = budget;
     byId("network").hidden = !this.listings.size;
-    const chosen = this.choose(budget);
-    const nodes = new Map();
-    const edges = chosen.flatMap((listing) => this.add(listing, nodes));
-    const { width, height } = place([...nodes.values()], edges, this.room);
+    this.room = this.measure() ?? 600;
+    this.sizes = this.room < 480 ? TIGHT : ROOMY;
+    const { chosen, nodes, edges, width, height } = this.layOut(budget);
     const inReadingOrder = [...nodes.values(), ...edges].sort((a, b) => a.y - b.y || a.x - b.x);
     const style = `min-width: ${width * LEAST_SCALE}px`;
     filled(byId("graph"), { viewBox: `0 0 ${width} ${height}`, width, height, style }, []);
@@ -37,7 +60,7 @@ class FactGraph {
     const count = chosen.filter(({ fact }) => this.listings.has(fact)).length;
     const partial = count < this.listings.size;
     byId("graph-note").textContent = partial
-      ? `The best connected ${count} of ${plural(this.listings.size, "fact")}`
+      ? `The best connected ${count} of ${plural(DATA.matches ?? this.listings.size, "fact")}`
       : "";
     byId("more-nodes").hidden = !partial || budget >= MOST_NODES;
   }
@@ -106,9 +129,9 @@ class FactGraph {
       };
     };
     for (const { entity } of fact.members.filter((member) => member.entity)) {
-      Object.assign(nodeFor(entity), { entity }, box(wrapped(entity.name)));
+      Object.assign(nodeFor(entity), { entity }, box(wrapped(entity.name, this.sizes.name)));
     }
-    const caption = signs(listing) + clipped(qualifiedLabel(listing.fact), 11, 150) + times(listing);
+    const caption = signs(listing) + clipped(qualifiedLabel(fact), 11, this.sizes.caption) + times(listing);
     if (isPair(fact)) return [edge(fact.members[0].entity, fact.members[1].entity, caption)];
     Object.assign(nodeFor(fact), { listing }, box([caption]));
     return fact.members.flatMap(({ role, entity, fact: nested, denied }, i) => {
@@ -119,7 +142,7 @@ class FactGraph {
 
   node({ entity, listing, lines, x, y, width, height }) {
     const styles = entity
-      ? ["node", entity === this.entity ? "chosen" : ""]
+      ? ["node", entity.key === this.entity?.key ? "chosen" : ""]
       : ["node", "event", ...stylesOf(listing)];
     const fill = tint(entity ? entity.type : listing.fact.label);
     const top = y - 7 * (lines.length - 1) + 4;
@@ -224,13 +247,13 @@ function clipped(text, size, width) {
 }
 
 // A name on one line or two.
-function wrapped(name) {
+function wrapped(name, width) {
   const words = name.split(" ");
   let count = 1;
-  while (count < words.length && textWidth(words.slice(0, count + 1).join(" "), 12) <= NAME_WIDTH)
+  while (count < words.length && textWidth(words.slice(0, count + 1).join(" "), 12) <= width)
     count += 1;
   const lines = [words.slice(0, count).join(" "), words.slice(count).join(" ")];
-  return lines.filter(Boolean).map((line) => clipped(line, 12, NAME_WIDTH));
+  return lines.filter(Boolean).map((line) => clipped(line, 12, width));
 }
 
 function box(lines) {

@@ -60,16 +60,16 @@ function edgeOfRow(target) {
   return drawn.find((each) => each.matches(".node")) ?? drawn[0];
 }
 
-// An arc's own stroke, and with an event all its arguments.
+// An arc's own stroke, and with an event all its arguments, and the events nested in it.
 function relatedTo(item) {
   const annotation = ANNOTATIONS.get(item);
   if (!annotation)
     return item.dataset.fact ? all(`#graph [data-fact="${item.dataset.fact}"]`) : edgesAt(item);
-  if (annotation.kind !== "event") return annotation.parts;
-  const { finding } = annotation;
-  return finding.document.annotations
-    .filter((each) => each.finding === finding)
-    .flatMap((each) => each.parts);
+  const { kind, finding, nested, parts } = annotation;
+  const family = new Set(kind === "event" ? [finding] : nested ? [nested] : []);
+  for (const member of family) member.nested.forEach((each) => family.add(each));
+  const related = finding.document.annotations.filter((each) => family.has(each.finding));
+  return [parts, related.map((each) => each.parts)].flat(2);
 }
 
 function edgesAt(node) {

@@ -1,15 +1,17 @@
 // Placing the graph with dagre: nodes in columns, with each edge's caption between them.
 
 // Gives each node `x` and `y`, and each edge those of its caption, its `path` and the `tips` at
-// which it leaves and arrives. Returns the size of the whole.
-function place(nodes, edges, room) {
-  if (!nodes.length) return { width: 0, height: 0 };
+// which it leaves and arrives. Returns the size of the whole, and its `columns`: so many `fewer`
+// than seem to fit the `room`.
+function place(nodes, edges, room, gap, fewer) {
+  if (!nodes.length) return { width: 0, height: 0, columns: 0 };
   const mean = (some) => some.reduce((sum, each) => sum + each.width, 0) / Math.max(some.length, 1);
-  const between = mean(edges) + 80;
-  foldInto(Math.max(3, Math.floor((room + between) / (mean(nodes) + between))), nodes, edges);
+  const between = mean(edges) + gap + 16;
+  const columns = Math.max(2, Math.floor((room + between) / (mean(nodes) + between)) - fewer);
+  foldInto(columns, nodes, edges);
 
   const graph = new dagre.graphlib.Graph({ multigraph: true });
-  graph.setGraph({ rankdir: "LR", nodesep: 12, edgesep: 6, ranksep: 56, marginx: 10, marginy: 12 });
+  graph.setGraph({ rankdir: "LR", nodesep: 12, edgesep: 6, ranksep: gap, marginx: 10, marginy: 12 });
   nodes.forEach((node, i) => graph.setNode((node.key = `node ${i}`), node));
   edges.forEach((edge, i) => {
     edge.backwards = edge.from.column > edge.to.column;
@@ -30,7 +32,8 @@ function place(nodes, edges, room) {
   edges.forEach((edge) =>
     Object.assign(edge, edge.from === edge.to ? loop(edge) : course(edge, halves)),
   );
-  return graph.graph();
+  const { width, height } = graph.graph();
+  return { width, height, columns };
 }
 
 // dagre makes a column for each link of a chain, which soon is wider than the screen. So each node
