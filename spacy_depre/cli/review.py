@@ -89,14 +89,13 @@ def review(
 def _serve(folder: Path, port: int, browser: bool) -> None:
     from ..review.api import Api
     from ..review.server import make_server
-    from ..review.session import Session
+    from ..review.session import SWITCH_SECONDS, Session
 
     session = Session(folder)
     server, address = make_server(session, port)
     typer.echo(f"Reading the results in {folder}.", err=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # A request then waits less for the thread that updates the tables.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(SWITCH_SECONDS)
     with session.running():
         typer.secho(f"✔ Review is at {address}", fg="green", bold=True)
         typer.echo("Each verdict is saved at once. Press Ctrl+C to stop.")

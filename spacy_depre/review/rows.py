@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..annotations.clean_text import clean_text
@@ -77,25 +76,19 @@ class Row(NamedTuple):
 
 
 class Rows:
+    """`labels` has those of the relations and of the events. `pairs` are the likely aliases."""
+
     def __init__(self, opened: FolderTables) -> None:
         self.opened, self.contents = opened, opened.tables.contents
         self.select(_SHARED_NAMES)
+        kinds = self.select(
+            "SELECT DISTINCT kind, label FROM findings ORDER BY lower(label), label"
+        )
+        self.labels = {kind: [b for a, b in kinds if a == kind] for kind in ("relation", "event")}
+        self.pairs = self.select("SELECT name, alias, reason FROM likely_aliases")
 
     def select(self, query: str, *values: Any) -> list[Any]:
         return self.opened.tables.database.execute(query, values).fetchall()
-
-    @cached_property
-    def labels(self) -> dict[str, list[str]]:
-        """Those of the relations, and those of the events."""
-        pairs = self.select(
-            "SELECT DISTINCT kind, label FROM findings ORDER BY lower(label), label"
-        )
-        return {kind: [b for a, b in pairs if a == kind] for kind in ("relation", "event")}
-
-    @cached_property
-    def pairs(self) -> list[tuple[str, str, str]]:
-        """Two names that may be one entity, and the reason to think so."""
-        return self.select("SELECT name, alias, reason FROM likely_aliases")
 
     def of_fact(self, fact: int) -> Row | None:
         numbers = self.select("SELECT finding FROM statements WHERE fact = ?::UBIGINT", fact)

@@ -18,6 +18,8 @@ from .search import FactSearch
 POLL_SECONDS, RETRY_SECONDS = 0.3, 5
 # After an update, the next one waits so many times as long, which leaves the processor to the app.
 REST = 2
+# With Python's usual 5 ms between threads, a request would wait long for an update's turns.
+SWITCH_SECONDS = 0.0005
 
 
 def check_folder(folder: Path) -> None:
@@ -37,6 +39,9 @@ class Snapshot:
     def __init__(self, opened: FolderTables, number: int) -> None:
         self.opened, self.number, self.measure = opened, number, opened.measure
         self.rows, self.search = Rows(opened), FactSearch(opened)
+        # What is slow only the first time is done here, and not while a person waits.
+        self.measure.report(opened.log, self.measure.outcomes(opened.log))
+        opened.results.index()
 
 
 class Session:

@@ -17,6 +17,9 @@ MAX_ROW_BYTES = 16 * 2**20
 ROWS_PER_FETCH = 2_000
 ROWS_PER_BATCH, BATCH_BYTES = 200, 2**20
 
+# The columns whose numbers are hashes, and not row numbers.
+HASHES = ("fact", "entity")
+
 Database = Any
 Columns = Mapping[str, str]
 
@@ -110,11 +113,12 @@ def json_table(path: Path, columns: Columns) -> str:
 
 
 def among(column: str, numbers: Iterable[int]) -> str:
-    """SQL for whether a column has one of these numbers."""
-    listed = ", ".join(
-        f"{number:d}::UBIGINT" if number >= 2**63 else f"{number:d}" for number in numbers
-    )
-    return f"{column} IN ({listed})" if listed else "false"
+    """SQL for whether a column has one of these numbers. A join is far quicker than a long list."""
+    listed = list(numbers)
+    type_ = "UBIGINT" if column in HASHES else "BIGINT"
+    if len(listed) < 2:
+        return f"{column} = {listed[0]:d}::{type_}" if listed else "false"
+    return f"{column} IN (SELECT unnest('[{','.join(f'{n:d}' for n in listed)}]'::{type_}[]))"
 
 
 def quoted(text: str) -> str:

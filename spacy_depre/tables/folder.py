@@ -66,21 +66,23 @@ class StoredResults:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._starts: array | None = None
 
     def record(self, position: int) -> Record:
         with self.path.open("rb") as file:
-            file.seek(self._starts[position - 1])
+            file.seek(self.index()[position - 1])
             return validate(Record, DECODER.decode(file.readline().decode("utf-8-sig")))
 
-    @cached_property
-    def _starts(self) -> array:
-        starts, at = array("q"), 0
-        with self.path.open("rb") as file:
-            for line in file:
-                if not line.isspace():
-                    starts.append(at)
-                at += len(line)
-        return starts
+    def index(self) -> array:
+        """Where each record starts, in bytes."""
+        if self._starts is None:
+            self._starts, at = array("q"), 0
+            with self.path.open("rb") as file:
+                for line in file:
+                    if not line.isspace():
+                        self._starts.append(at)
+                    at += len(line)
+        return self._starts
 
 
 @dataclass

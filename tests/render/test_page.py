@@ -403,6 +403,67 @@ def test_tab_follows_the_text_a_document_can_be_skipped_and_escape_clears(show):
     assert len(shown(page, ".fact")) == 4
 
 
+def many():
+    text = "Acme/ORG bought Firm{}/ORG " + "and so on . " * 30
+    labels = ("BUYS", "OWNS")
+    return [make((labels[n % 2], 0, 1, 1), text=text.format(n), name=f"d{n}") for n in range(40)]
+
+
+def test_the_reader_never_loses_the_place(show):
+    page = show(many())
+    page.click("#fold")
+    page.locator(".fact").last.scroll_into_view_if_needed()
+    row = page.locator(".fact:has-text('Firm30')")
+    row.locator("summary").click()
+    row.locator(".source").click()
+    page.wait_for_timeout(200)
+    (arc,), (row_box,) = boxes(page, ".document .active .caption"), boxes(page, ".fact[open]")
+    assert boxes(page, "header")[0]["bottom"] < arc["top"] < boxes(page, "footer")[0]["top"]
+    page.go_back()
+    page.wait_for_selector(".source:focus")
+    top = row.bounding_box()["y"]
+    page.fill("#threshold", "0.5")
+    assert row.bounding_box()["y"] == pytest.approx(top, abs=2) and row_box["top"] < top
+
+    row.locator(".source").press("Enter")
+    page.wait_for_timeout(200)
+    page.fill("#search", "nobody")
+    page.fill("#search", "")
+    assert 0 < page.locator(".document[open] .relation").bounding_box()["y"] < 768
+    page.locator(".document[open] .mention").last.click()
+    assert shown(page, ".statement") == ["Acme BUYS → Firm30"]
+
+
+def test_the_search_finds_every_trigger_and_a_document_and_all_about_forgets_it(show):
+    docs = reports()
+    for doc, trigger in ((docs[0], "bought"), (docs[2], "took")):
+        set_events(doc, [Event("Deal", phrase(doc, trigger), [Argument("Buyer", doc.ents[0])])])
+    set_info(docs[1], DocInfo("news/17.txt"))
+    page = show(docs)
+    page.fill("#search", "17.txt")
+    assert shown(page, ".statement") == ["Dyno SUES → Émile Works"]
+    page.fill("#search", "took")
+    assert shown(page, ".statement .label") == ["Deal"]
+    page.click(".node[data-entity]")
+    assert len(shown(page, ".fact")) == 3 and page.input_value("#search") == ""
+
+
+def test_small_screens_shrink_no_text(show, predictions):
+    page = show(predictions[0][:20], gold=predictions[1][:20])
+    scale = "element.getBoundingClientRect().width / element.width.baseVal.value"
+    try:
+        page.set_viewport_size({"width": 1024, "height": 700})
+        page.wait_for_timeout(200)
+        assert min(shown(page, "#graph, .side svg", scale)) > 0.9
+        assert boxes(page, "#graph")[0]["width"] <= boxes(page, "#network")[0]["width"]
+        page.set_viewport_size({"width": 390, "height": 700})
+        page.wait_for_selector(".prose .found .badge")
+        assert not shown(page, ".side svg")
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+    finally:
+        page.set_viewport_size({"width": 1366, "height": 768})
+
+
 def test_two_pages_have_their_own_titles(show):
     assert show(reports()).title() == "a and 3 more"
     assert show(make()).title() == "“Acme bought Bolt and Cog .”"

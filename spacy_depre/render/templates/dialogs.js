@@ -102,4 +102,5 @@ async function addMissed(source, near = 0) {
   if (!label) return;
   const places = pair.map(([start, end]) => [start + source.origin, end + source.origin]);
   await give("missed", { digest: source.digest, label, places });
+  showState(await ask("state"));
 }
