@@ -1,9 +1,9 @@
 # One plain statement for each of KnowledgeNet's properties, chosen on its third fold.
 relations:
-  WORKS_FOR: {head: [PERSON], tail: [ORG], statements: ["{head} works or worked for {tail}."]}
+  WORKS_FOR: {head: [PERSON], tail: [ORG, FAC], statements: ["{head} works or worked for {tail}."]}
   CEO_OF: {head: [PERSON], tail: [ORG], statements: ["{head} is or was the CEO of {tail}."]}
   FOUNDED: {head: [PERSON, ORG], tail: [ORG], statements: ["{head} founded {tail}."]}
-  STUDIED_AT: {head: [PERSON], tail: [ORG], statements: ["{head} studied at {tail}."]}
+  STUDIED_AT: {head: [PERSON], tail: [ORG, FAC], statements: ["{head} studied at {tail}."]}
   PARTY_MEMBER_OF:
     head: [PERSON]
     tail: [ORG, NORP]

@@ -19,7 +19,7 @@ def plain(span: Span) -> str:
 
 def has_phrases(doc: Doc) -> bool:
     parsed = doc.has_annotation("DEP") and doc.has_annotation("POS")
-    return parsed and doc.noun_chunks_iterator is not None
+    return parsed and doc.vocab.get_noun_chunks is not None  # type: ignore[attr-defined]
 
 
 class Arguments:
@@ -51,6 +51,10 @@ class Arguments:
         """Whether it is a bare title that stands for the organisation which it implies."""
         anaphor = self.anaphor(span)
         return anaphor is not None and anaphor.kind == "employer"
+
+    def is_unlinked(self, span: Span) -> bool:
+        anaphor = self.anaphor(span)
+        return anaphor is not None and not anaphor.is_linked
 
     def is_name(self, span: Span) -> bool:
         return span.label_ != PHRASE and self.anaphor(span) is None

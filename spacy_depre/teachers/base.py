@@ -160,8 +160,10 @@ class Teacher(Pipe):
                     for args in (each.args, each.args[::-1])[: 1 + (each.label in symmetric)]
                 }
                 yield [
-                    Judgement(*pair, {n: scores.get((n, *map(offsets, pair)), 0.0) for n in labels})
-                    for pair, labels in own.judged or ()
+                    Judgement(
+                        a, b, {n: scores.get((n, offsets(a), offsets(b)), 0.0) for n in labels}
+                    )
+                    for (a, b), labels in own.judged or ()
                     if labels
                 ]
 

@@ -1,7 +1,7 @@
 """The spans that could be a relation's details, such as its price or a job title."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 from spacy.tokens import Span, Token
 
@@ -30,6 +30,7 @@ def detail_values(arguments: Arguments, head: Span, tail: Span, detail: Detail) 
         for span in arguments.within(passage)
         if span.label_ in detail.types and span.label_ != PHRASE
         if arguments.may_pair(span, head) and arguments.may_pair(span, tail)
+        if not arguments.is_unlinked(span)
     ]
     if not detail.types or PHRASE in detail.types:
         values += tied_phrases(arguments, head, tail)
@@ -37,11 +38,34 @@ def detail_values(arguments: Arguments, head: Span, tail: Span, detail: Detail) 
     return values[:MAX_VALUES]
 
 
+def answers_to(value: Span, statement: str) -> bool:
+    """A sum for each share is not what something cost, unless the statement is about shares."""
+    return with_unit(value)[-1].lower_ != "share" or "share" in statement.lower()
+
+
+def with_unit(value: Span) -> Span:
+    """The value, and "a share" or "per year" if that follows a number."""
+    doc = value.doc
+    words = [word for word in doc[value.end : value.end + 5] if not word.is_space]
+    for link, unit in list(pairwise(words))[:2] if any(word.like_num for word in value) else ():
+        is_link = link.lower_ == "per" or (link.lower_ in ("a", "an") and link == words[0])
+        if is_link and unit.is_alpha and words[0].is_alpha:
+            return Span(doc, value.start, unit.i + 1, value.label)
+    return value
+
+
+def worded(arguments: Arguments, value: Span) -> Span:
+    """A detail is shown in its own words, so an anaphor gives way to its antecedent."""
+    anaphor = arguments.anaphor(value)
+    return anaphor.antecedent if anaphor and anaphor.antecedent else with_unit(value)
+
+
 def value_at(arguments: Arguments, relation: Relation, detail: Detail, word: Token) -> Span | None:
     """The value that has this word, if there is one of the detail's types."""
     for span in arguments.within(arguments.sentences(word.i, word.i + 1)):
         if span.label_ in detail.types and span.start <= word.i < span.end:
-            return span if all(arguments.may_pair(span, each) for each in relation.args) else None
+            is_other = all(arguments.may_pair(span, each) for each in relation.args)
+            return worded(arguments, span) if is_other and not arguments.is_unlinked(span) else None
     return phrase_at(arguments, word) if not detail.types or PHRASE in detail.types else None
 
 
@@ -49,7 +73,7 @@ def tied_phrases(arguments: Arguments, head: Span, tail: Span) -> list[Span]:
     """The noun phrases on the path between two mentions, or that describe one of them."""
     if not has_phrases(head.doc):
         return []
-    nouns = (noun for word in _path(head.root, tail.root) for noun in _nouns_at(word))
+    nouns = (noun for word in path_between(head.root, tail.root) for noun in _nouns_at(word))
     beside = (_word_before(span) for span in (head, tail))
     found = (phrase_at(arguments, noun) for noun in (*nouns, *beside) if noun is not None)
     phrases = list(dict.fromkeys(filter(None, found)))
@@ -100,7 +124,7 @@ def _only_joins(between: Span) -> bool:
     return all(word.pos_ == "CCONJ" or word.text == "," or word.is_space for word in between)
 
 
-def _path(one: Token, other: Token) -> list[Token]:
+def path_between(one: Token, other: Token) -> list[Token]:
     """Without a common ancestor, it has the two words alone."""
     up, down = ([word, *word.ancestors] for word in (one, other))
     top = next((word for word in up if word in down), None)

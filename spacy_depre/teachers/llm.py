@@ -122,7 +122,9 @@ class LLMRelations(Teacher):
             relations, pairs = self._relations(answers), self._offered(answers)
             if named is not None:
                 pairs = [
-                    (n, *each.spans) for each in named[number] for n in self._asked_labels(each)
+                    (n, each.spans[0], each.spans[1])
+                    for each in named[number]
+                    for n in self._asked_labels(each)
                 ]
                 asked = {(*map(offsets, self._relation(*pair).args), pair[0]) for pair in pairs}
                 relations = [r for r in relations if (*map(offsets, r.args), r.label) in asked]

@@ -105,7 +105,11 @@ def relations_prompt(schema: Schema, passage: Passage) -> Prompt:
     text = "".join(_unbracketed(t.text) + marks.get(t.i, "") + t.whitespace_ for t in passage.span)
     listed = "\n".join(f"[{n}] {_described(passage.arguments, span)}" for n, span in numbered)
     mention = {"type": "integer", "enum": [number for number, _ in numbered]}
-    fields = {"head": mention, "label": {"type": "string", "enum": labels}, "tail": mention}
+    fields: dict[str, Any] = {
+        "head": mention,
+        "label": {"type": "string", "enum": labels},
+        "tail": mention,
+    }
     if details:
         name = {"type": "string", "enum": details}
         fields["details"] = _array(name=name, text={"type": "string"})
@@ -196,7 +200,10 @@ def mentions_prompt(types: Mapping[str, str], passage: Passage) -> Prompt:
         "The types are:",
         *(f"- {name}: {description}" for name, description in types.items()),
     ]
-    fields = {"text": {"type": "string"}, "type": {"type": "string", "enum": list(types)}}
+    fields: dict[str, Any] = {
+        "text": {"type": "string"},
+        "type": {"type": "string", "enum": list(types)},
+    }
     shape = _object(mentions=_array(**fields))
     return Prompt("\n".join(lines), f"Text:\n{plain(passage.span)}", shape)
 

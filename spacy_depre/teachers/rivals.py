@@ -4,6 +4,7 @@ An entailment model judges each claim alone, and so takes "A sold B to C" to say
 as well. Of two claims that exclude each other, the weaker keeps what the stronger leaves of 1.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,12 +12,20 @@ from dataclasses import dataclass, field
 from spacy.tokens import Span, Token
 
 from ..annotations.phrases import PHRASE
+from .arguments import Arguments
+from .details import path_between
 from .paths import APPOSITIONS, CONJUNCTS
 from .schema import Definition
 from .statements import Claim
 
-# Only a claim that is likelier than not can beat one about other entities.
-LIKELY = 0.5
+# Only claims that are likelier than not compete for roles.
+LIKELY, DOUBTFUL, SURE = 0.5, 0.9, 0.98
+# Two claims for one role may both be true, unless one's log odds are higher by this much.
+CLEAR_LEAD = 2.0
+PARTITIVES = ("of", "in")
+PLURAL = ("they", "them", "their")
+# A claim is compared with so many stronger ones about each of its entities.
+MAX_WINNERS = 50
 # The labels of the words that describe a noun. "nk" is German, and has articles too.
 DESCRIBING = ("compound", "amod", "nmod", "nk")
 
@@ -31,6 +40,7 @@ class Verdict:
 
 
 Verdicts = Mapping[Claim, Verdict]
+Odds = Mapping[Claim, float]
 
 
 def has_rival_roles(definition: Definition) -> bool:
@@ -45,7 +55,7 @@ def compete(
     """Each claim's score after its rivals'.
 
     The two directions of a label always compete. With `labels`, so do the labels of a pair, and
-    with `roles` the pairs of a sentence.
+    with `roles` the pairs that share an entity.
     """
     pairs: dict[frozenset[Span], list[Claim]] = defaultdict(list)
     for claim in verdicts:
@@ -57,22 +67,63 @@ def compete(
             if best > scores[claim]:
                 scores[claim] = min(scores[claim], 1 - best)
 
-    def strength(claim: Claim) -> float:
-        """A detail that could have been an argument, such as the seller, speaks for its claim."""
-        definition, verdict = definitions[claim.label], verdicts[claim]
-        types = {*definition.head, *definition.tail}
-        parts = (verdict.detail_scores[n] for n, s in verdict.details.items() if s.label_ in types)
-        return max([scores[claim], *parts]) if scores[claim] >= LIKELY else scores[claim]
-
-    for claims in _by_sentence(verdicts).values() if roles else ():
-        winners: list[Claim] = []
-        for claim in sorted(claims, key=lambda each: (each.has_phrase, -strength(each))):
-            rivals = (each for each in winners if _excludes(each, claim, definitions[claim.label]))
-            if winner := next(rivals, None):
-                scores[claim] = min(scores[claim], 1 - scores[winner])
-            elif scores[claim] >= LIKELY:
-                winners.append(claim)
+    for claims in _by_label(c for c in verdicts if scores[c] >= LIKELY) if roles else ():
+        definition = definitions[claims[0].label]
+        odds = {claim: _strength(scores[claim], verdicts[claim], definition) for claim in claims}
+        for claim, rival in _losers(odds, verdicts, definition).items():
+            scores[claim] = min(scores[claim], 1 - verdicts[rival].score)
     return scores
+
+
+def _losers(odds: Odds, verdicts: Verdicts, definition: Definition) -> dict[Claim, Claim]:
+    """Of one label's claims in a Doc, those that fall, each with the claim that it falls to."""
+    ranked = sorted(odds, key=lambda claim: -odds[claim])
+    # For a head and a sentence, the strongest claim that has an entity as a detail.
+    detailed = {
+        (claim.context, _entities(claim)[0], claim.arguments.entity(value)): claim
+        for claim in reversed(ranked)
+        for value in verdicts[claim].details.values()
+    }
+    losers, winners = {}, defaultdict[Hashable, list[Claim]](list)
+    for claim in sorted(ranked, key=_is_vague):
+        entities = _entities(claim)
+        stronger = (each for entity in entities for each in winners[entity][:MAX_WINNERS])
+        better = detailed.get((claim.context, *entities), claim)
+        if odds[better] > odds[claim] and not _are_alike(better, claim):
+            losers[claim] = better
+        elif rival := next((c for c in stronger if _excludes(c, claim, definition, odds)), None):
+            losers[claim] = rival
+        elif _is_fallback(claim, definition) and odds[claim] < _log_odds(DOUBTFUL):
+            losers[claim] = claim
+        else:
+            for entity in entities:
+                winners[entity].append(claim)
+    return losers
+
+
+def _is_fallback(claim: Claim, definition: Definition) -> bool:
+    """Whether it has a phrase in a role that takes names too."""
+    roles = ((claim.head, definition.head), (claim.tail, definition.tail))
+    return any(span.label_ == PHRASE and types != [PHRASE] for span, types in roles)
+
+
+def _strength(score: float, verdict: Verdict, definition: Definition) -> float:
+    """In log odds. A detail that could have been an argument, such as the seller, counts too."""
+    types = {*definition.head, *definition.tail}
+    parts = (verdict.detail_scores[n] for n, s in verdict.details.items() if s.label_ in types)
+    return _log_odds(max([score, *parts]))
+
+
+def _log_odds(probability: float) -> float:
+    return math.log(probability / max(1 - probability, 1e-6))
+
+
+def _is_vague(claim: Claim) -> bool:
+    return claim.has_phrase or any(map(claim.arguments.is_unlinked, (claim.head, claim.tail)))
+
+
+def _entities(claim: Claim) -> tuple[Hashable, Hashable]:
+    return claim.arguments.entity(claim.head), claim.arguments.entity(claim.tail)
 
 
 def outdone(
@@ -82,7 +133,8 @@ def outdone(
 
     Where a role takes names too, its phrase has to describe something, which "the deal" does not.
     Once a text has named what an entity is related to, a further phrase mostly means that again,
-    unless it is indefinite and in another sentence, or "and" joins it to the name.
+    unless it is indefinite and in another sentence, "and" joins it to the name, or the name could
+    be a detail, as in "bought a paper mill from Norvik".
     """
     named: dict[tuple[Hashable, ...], list[Claim]] = defaultdict(list)
     for claim, verdict in verdicts.items():
@@ -93,10 +145,13 @@ def outdone(
         if phrase.label_ != PHRASE or types == [PHRASE]:
             return False
         winners = named.get((claim.arguments, claim.label, claim.arguments.entity(other)), [])
-        if not any(word.dep_ in DESCRIBING for word in phrase):
+        if claim.arguments.is_unlinked(other) or not _tells_more(claim.arguments, phrase, types):
             return True
         if near := [each for each in winners if each.context == claim.context]:
-            return not any(_are_alike(each, claim) for each in near)
+            definition = definitions[claim.label]
+            return not any(
+                _are_alike(each, claim) or _may_be_detail(each, phrase, definition) for each in near
+            )
         return bool(winners) and "Ind" not in phrase[0].morph.get("Definite", [])
 
     return [
@@ -107,20 +162,75 @@ def outdone(
     ]
 
 
-def _by_sentence(claims: Iterable[Claim]) -> dict[tuple[str, Span], list[Claim]]:
+def _may_be_detail(claim: Claim, phrase: Span, definition: Definition) -> bool:
+    """Whether its tail owns the phrase, or follows a word as a detail does in its statement."""
+    arguments, tail = claim.arguments, claim.tail
+    details = {n: each for n, each in definition.details.items() if tail.label_ in each.types}
+    owners = (span for span in arguments.within(phrase) if span.root.dep_ == "poss")
+    if details and arguments.entity(tail) in map(arguments.entity, owners):
+        return True
+    link = tail.root.head
+    return link.i > phrase.root.i and any(
+        f"{link.lower_} {{{name}}}".lower() in statement.lower()
+        for name, detail in details.items()
+        for statement in detail.statements
+    )
+
+
+def _tells_more(arguments: Arguments, phrase: Span, types: Sequence[str]) -> bool:
+    """Not so "the deal" or "5 million shares", nor a phrase beside a name that could have its role.
+
+    Such are "Tessel, a robot maker", "Tessel's common stock" and "a large stake in Tessel".
+    """
+    root = phrase.root
+    beside = [*phrase, *(word for word in root.children if word.dep_ in APPOSITIONS)]
+    beside += [root.head] if root.dep_ in APPOSITIONS else []
+    beside += (word for link in root.rights if link.lower_ in PARTITIVES for word in link.rights)
+    mentions = arguments.within(arguments.sentences(root.i, root.i + 1))
+    names = (span for span in mentions if span.label_ in types and arguments.is_name(span))
+    if any(name.start <= word.i < name.end for name in names for word in beside):
+        return False
+    return any(w.dep_ in DESCRIBING for w in phrase) and not any(w.like_num for w in phrase)
+
+
+def _by_label(claims: Iterable[Claim]) -> Iterable[list[Claim]]:
     groups = defaultdict(list)
     for claim in claims:
-        groups[claim.label, claim.context].append(claim)
-    return groups
+        groups[claim.arguments, claim.label].append(claim)
+    return groups.values()
 
 
-def _excludes(winner: Claim, claim: Claim, definition: Definition) -> bool:
-    if not (has_rival_roles(definition) or claim.has_phrase) or _are_alike(winner, claim):
+def _excludes(winner: Claim, claim: Claim, definition: Definition, odds: Odds) -> bool:
+    """Whether a claim falls to a stronger one, with which it shares an entity."""
+    if _are_alike(winner, claim):
         return False
-    entity = claim.arguments.entity
-    return not {entity(winner.head), entity(winner.tail)}.isdisjoint(
-        (entity(claim.head), entity(claim.tail))
-    )
+    is_clear = odds[winner] - odds[claim] >= CLEAR_LEAD
+    if winner.context != claim.context:
+        # A later sentence about a deal often leaves the model to guess who is who.
+        is_doubtful = odds[claim] < _log_odds(DOUBTFUL)
+        return has_rival_roles(definition) and is_doubtful and odds[winner] >= _log_odds(DOUBTFUL)
+    pairs = ((claim.head, winner.head), (claim.tail, winner.tail))
+    arguments = claim.arguments
+    if _is_fallback(claim, definition) or any(
+        _stands_in(arguments, own) and not _stands_in(arguments, other) for own, other in pairs
+    ):
+        return True
+    (head, tail), (own_head, own_tail) = _entities(winner), _entities(claim)
+    is_swapped = (head == own_tail or tail == own_head) and not definition.symmetric
+    # In "Bergen, a city in Vestland, Norway", one place rightly has both roles.
+    is_chain = odds[claim] >= _log_odds(SURE) and not _has_verb(claim)
+    return is_clear or (is_swapped and not is_chain)
+
+
+def _stands_in(arguments: Arguments, span: Span) -> bool:
+    """Whether it is a phrase, a demonym or an unlinked "they", which yield to any other mention."""
+    if (anaphor := arguments.anaphor(span)) is None:
+        return span.label_ == PHRASE
+    return anaphor.kind == "demonym" or (not anaphor.is_linked and span.text.lower() in PLURAL)
+
+
+def _has_verb(claim: Claim) -> bool:
+    return any(word.pos_ == "VERB" for word in path_between(claim.head.root, claim.tail.root))
 
 
 def _are_alike(one: Claim, other: Claim) -> bool:

@@ -73,7 +73,7 @@ class RelationRuler(Teacher):
                 relations = self._find(arguments, arguments.spans)
             else:
                 asked = {
-                    self._relation(label, *each.spans)
+                    self._relation(label, each.spans[0], each.spans[1])
                     for each in named[number]
                     for label in self._asked_labels(each)
                 }
@@ -163,7 +163,7 @@ class RelationRuler(Teacher):
 
     def _with_details(self, relation: Relation, arguments: Arguments, clues: Clues) -> Relation:
         """A value is reached from the head or the tail. One with no type needs both."""
-        definition, details = self.schema.relations[relation.label], {}
+        definition, details = self.schema.relations[relation.label], dict[str, Span]()
         orders = (relation.args, relation.args[::-1])[: 1 + definition.symmetric]
         for (name, detail), args in product(definition.details.items(), orders):
             one, other = (

@@ -17,7 +17,7 @@ from ..pipeline.thresholds import Threshold, check_threshold, label_thresholds
 from .answers import AnswerMemory, Model, Question
 from .arguments import Arguments
 from .base import Teacher, one_of_each
-from .details import detail_values
+from .details import answers_to, detail_values, worded
 from .rivals import Verdict, compete, has_rival_roles, outdone
 from .schema import Definition, Schema
 from .statements import Claim, detail_question, entailed
@@ -25,7 +25,8 @@ from .suggester import Suggester
 
 PRECISIONS = ("auto", "float32", "bfloat16", "int8")
 DEFAULT_THRESHOLD = 0.5
-DETAIL_THRESHOLD = 0.5
+# The model grants a true statement almost any addition, so a detail has to be surer.
+DETAIL_THRESHOLD = 0.88
 # Under this, a claim is not weighed against others, which could only lower it.
 UNLIKELY = 0.05
 REMEMBERED = 200_000
@@ -174,9 +175,10 @@ class ZeroShotRelations(Teacher):
 
     def _named(self, arguments: Arguments, candidates: Iterable[Candidate]) -> Iterator[Claim]:
         for candidate in candidates:
+            one, other = candidate.spans
             for label in self._asked_labels(candidate):
-                if arguments.may_pair(*candidate.spans):
-                    head, tail = self._relation(label, *candidate.spans).args
+                if arguments.may_pair(one, other):
+                    head, tail = self._relation(label, one, other).args
                     yield Claim(label, head, tail, arguments)
 
     def _rivals(self, verdicts: dict[Claim, Verdict]) -> list[Claim]:
@@ -185,7 +187,7 @@ class ZeroShotRelations(Teacher):
         for claim, verdict in verdicts.items():
             if verdict.score >= self._unlikely():
                 likely[claim.arguments, claim.context].append(claim)
-        definitions, rivals = self.definitions, []
+        definitions, rivals = self.definitions, list[Claim]()
         for (arguments, context), claims in likely.items():
             rivals += (each.turned() for each in claims if not definitions[each.label].symmetric)
             contested = {
@@ -248,12 +250,14 @@ class ZeroShotRelations(Teacher):
             for name, detail in definitions[claim.label].details.items()
             for statement in detail.statements
             for value in detail_values(claim.arguments, claim.head, claim.tail, detail)
+            if answers_to(value, statement)
         ]
         answers = self._entails([question for *_, question in tried])
         for (claim, name, value, _), score in zip(tried, answers, strict=True):
             verdict = verdicts[claim]
             if score > verdict.detail_scores.get(name, DETAIL_THRESHOLD):
-                verdict.details[name], verdict.detail_scores[name] = value, score
+                verdict.details[name] = worded(claim.arguments, value)
+                verdict.detail_scores[name] = score
 
     def _thresholds(self) -> dict[str, float]:
         labels = list(self.definitions)

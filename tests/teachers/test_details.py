@@ -32,8 +32,10 @@ SALE = "A/O:1:nsubj sold:1:ROOT B/O:1:dobj to:1:prep C/O:3:pobj"
 
 @pytest.fixture
 def teacher(blank, table):
-    def add(scores, **config):
-        pipe = blank.add_pipe("zeroshot_relex", config={"schema": SCHEMA, "screen": 0, **config})
+    def add(scores, name=None, **config):
+        pipe = blank.add_pipe(
+            "zeroshot_relex", name, config={"schema": SCHEMA, "screen": 0, **config}
+        )
         pipe.entailment = table(scores)
         return pipe
 
@@ -118,6 +120,28 @@ def test_a_phrase_stands_in_where_no_name_has_the_role(teacher, tree):
     assert found(pipe(tree(text))) == ["A a paper mill"]
     pipe.entailment.scores["A buys B"] = 0.9
     assert found(pipe(tree(text))) == ["A B"]
+
+
+def test_a_name_that_is_the_seller_leaves_the_role_to_a_phrase(teacher, tree):
+    text = "A/O:1:nsubj took:1:ROOT a:4:det paper:4:compound mill:1:dobj from:1:prep B/O:5:pobj"
+    scores = {"A buys B": 0.95, "A buys a paper mill": 0.95, "A buys a paper mill from B": 0.99}
+    assert found(teacher(scores)(tree(text))) == ["A a paper mill B"]
+
+
+def test_only_a_doubtful_claim_falls_to_one_in_another_sentence(teacher, tree):
+    text = "A/O:1:nsubj took:1:ROOT B/O:1:dobj B/O:4:nsubj met:4:ROOT C/O:4:dobj"
+    pipe = teacher({"A buys B": 0.999, "B buys C": 0.7})
+    assert found(pipe(tree(text))) == ["A B"]
+    assert found(teacher({"A buys B": 0.999, "B buys C": 0.95}, name="sure")(tree(text))) == [
+        "A B",
+        "B C",
+    ]
+
+
+def test_a_sum_for_each_share_is_no_price(teacher, tree):
+    text = "A/O:1:nsubj took:1:ROOT B/O:1:dobj 2/M:1:dep a:5:det share:3:dep 9/M:1:dep"
+    pipe = teacher({"A buys B": 0.9, "A buys B for 2": 0.99, "A buys B for 9": 0.95})
+    assert found(pipe(tree(text))) == ["A B 9"]
 
 
 def test_a_detail_is_the_likeliest_in_two_sentences_or_none(teacher, tree):
