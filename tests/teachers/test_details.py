@@ -118,7 +118,7 @@ def test_a_phrase_stands_in_where_no_name_has_the_role(teacher, tree):
     text = "A/O:1:nsubj took:1:ROOT a:4:det paper:4:compound mill:1:dobj at:1:prep B/O:5:pobj"
     pipe = teacher({"A buys a paper mill": 0.99})
     assert found(pipe(tree(text))) == ["A a paper mill"]
-    pipe.entailment.scores["A buys B"] = 0.9
+    pipe = teacher({"A buys a paper mill": 0.99, "A buys B": 0.9}, name="second")
     assert found(pipe(tree(text))) == ["A B"]
 
 
@@ -148,7 +148,7 @@ def test_a_detail_is_the_likeliest_in_two_sentences_or_none(teacher, tree):
     text = "A/O:1:nsubj took:1:ROOT B/O:1:dobj 1/M:1:dep 2/M:4:ROOT 3/M:5:ROOT"
     pipe = teacher({"A buys B": 0.9, "A buys B for 1": 0.3, "A buys B for 3": 0.99})
     assert found(pipe(tree(text))) == ["A B"]
-    pipe.entailment.scores["A buys B for 2"] = 0.97
+    pipe = teacher(pipe.entailment.scores | {"A buys B for 2": 0.97}, name="second")
     [relation] = get_relations(pipe(tree(text)))
     assert (relation.details["price"].text, relation.detail_scores["price"]) == ("2", 0.97)
     assert ("A took B 1 2", "A buys B for 2") in pipe.entailment.asked
