@@ -131,6 +131,20 @@ def test_a_failure_is_no_rejection_and_is_asked_again(verify):
     assert verify.asked == ["Tom joined Acme 55 ."]
 
 
+def test_a_persons_verdict_beats_the_teachers(verify, depre, tmp_path):
+    verify.give(verify.input.read_text(), "Una joined Acme 60 .", "Una joined Acme truly 10 .")
+    verify(teacher=None)
+    depre("review", verify.out, "--sheet", sheet := tmp_path / "sheet.csv", "--size", 10)
+    with sheet.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    with sheet.open("w", encoding="utf-8", newline="") as file:
+        (writer := csv.DictWriter(file, rows[0])).writeheader()
+        writer.writerows(row | {"correct": "yes" if row["head"] == "Tom" else "no"} for row in rows)
+    depre("review", verify.out, "--read", sheet)
+    verify()
+    assert verify.rows("verified") == {"Ida": "yes", "Tom": "no"}
+
+
 def test_the_rulings_are_training_data(verify):
     verify("--max-questions", 2)
     [doc] = read_documents(verify.out / VERIFIED, spacy.blank("xx").vocab)
