@@ -201,7 +201,9 @@ def _plain(value: Any) -> Any:
 
 
 def _stop_if_fatal(error: Exception) -> None:
-    if isinstance(error, RunStopped) or getattr(error, "stops_run", False):
+    if isinstance(error, RunStopped):
+        raise error
+    if getattr(error, "stops_run", False):
         raise RunStopped(str(error)) from error
 
 

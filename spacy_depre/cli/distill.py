@@ -39,6 +39,21 @@ def distill(
     dev: Annotated[
         list[Path] | None, Option(help="Gold data to tune and compare on. May be repeated.")
     ] = None,
+    verdicts: Annotated[
+        list[Path] | None,
+        Option(help="A folder of `extract`, whose verdicts override the teacher. May be repeated."),
+    ] = None,
+    max_questions: Annotated[
+        int | None,
+        Option(
+            min=1,
+            help="Put so many statements to an entailment model, or requests to a chat model, "
+            "counting earlier runs. With no other budget: 5,000 statements or 1,000 requests.",
+        ),
+    ] = None,
+    aim: Annotated[
+        bool, Option(help="Choose the questions in rounds, if the budget cannot cover the input.")
+    ] = True,
     max_docs: Annotated[
         int | None, Option(min=1, help="Label a random sample of so many documents.")
     ] = None,
@@ -75,7 +90,7 @@ def distill(
 ) -> None:
     """Label text with a slow pipeline, and train a fast one on its labels.
 
-    Run it again to resume, or with other options: no document is labelled twice.
+    Run it again to resume, or with other options: the teacher is asked nothing twice.
     """
     from ..bulk.run import local_engine, ray_engine
     from ..distill.labeller import LabellingJob
@@ -96,6 +111,10 @@ def distill(
         parser=parser,
         max_docs=max_docs,
         max_minutes=max_minutes,
+        max_questions=max_questions,
+        aim=aim,
+        verdicts=verdicts or (),
+        workers=n_process,
         unjudged_negative=unjudged_negative,
         retry_empty=retry_empty,
         epochs=epochs or None,

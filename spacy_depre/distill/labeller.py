@@ -16,13 +16,14 @@ from spacy.util import minibatch
 
 from ..annotations import get_info, set_info
 from ..bulk.annotator import Annotator
-from ..bulk.items import OutputLine, batches, success
+from ..bulk.items import OutputLine, RunStopped, batches, success
 from ..bulk.job import Job
 from ..inputs.documents import DocumentSource
 from ..inputs.keys import digest
 from ..inputs.raw import Json, RawDocument
 from ..pipeline.base import batches as doc_batches
 from ..pipeline.probabilities import pipeline_probabilities
+from ..teachers.answers import AnswerStore, BudgetSpent
 from ..training.callbacks import in_bfloat16
 
 FACTORY = "spacy_depre_soft_targets"
@@ -30,6 +31,8 @@ FACTORY = "spacy_depre_soft_targets"
 TARGETS, LABELS_VERSION = "targets", 2
 # All that a pipeline reads of a record, beside its text.
 GIVEN = ("spans", "clusters", "tokens", "sentences")
+# Why a run stops at the end of its budget. A worker sends back no more than the message.
+SPENT = "The budget is spent."
 # Each pass over the input gathers so many documents.
 DOCUMENTS_A_PASS = 10_000
 
@@ -68,41 +71,64 @@ class Input(NamedTuple):
 
 
 @dataclass(frozen=True)
-class LabellingJob(Job):
-    """Labels the `extra` documents, and then those at the source's `positions`, in that order."""
+class SampleJob(Job):
+    """Reads the `extra` documents, and then those at the source's `positions`, in that order."""
 
     positions: Sequence[int] = ()
     extra: Sequence[RawDocument] = ()
-    bfloat16: bool = False
-
-    def annotator(self) -> "Labeller":
-        return Labeller(self.model, gpu_id=self.gpu_id, code=self.code, bfloat16=self.bfloat16)
 
     def batches(self, skip: int) -> Iterator[list[RawDocument]]:
         items = islice(chain(self.extra, in_order(self.source, self.positions)), skip, None)
         return batches(items, lambda done: self.pace.batch_size(skip + done, self.batch_size))
 
 
+@dataclass(frozen=True)
+class LabellingJob(SampleJob):
+    """A slow model is asked through `answers`, which may have a budget."""
+
+    bfloat16: bool = False
+    answers: AnswerStore | None = None
+
+    def annotator(self) -> "Labeller":
+        settings: dict[str, Any] = {"gpu_id": self.gpu_id, "code": self.code}
+        return Labeller(self.model, bfloat16=self.bfloat16, answers=self.answers, **settings)
+
+
 class Labeller(Annotator):
     """Adds to each record its input's `key`, the `targets`, and the `speed` of its batch."""
 
-    def __init__(self, model: str, *, bfloat16: bool = False, **settings: Any) -> None:
+    def __init__(
+        self, model: str, *, bfloat16: bool, answers: AnswerStore | None, **settings: Any
+    ) -> None:
         super().__init__(model, **settings)
+        self._answers = answers
+        if answers is not None:
+            answers.serve(self._nlp)
         if bfloat16:
             _use_bfloat16(self._nlp)
         self._targets = cast(SoftTargets, self._nlp.add_pipe(FACTORY))
 
     def annotate(self, items: Sequence[RawDocument]) -> list[OutputLine]:
-        before = self._times()
-        results = super().annotate(items)
+        before, questions = self._times(), self._questions()
+        try:
+            results = super().annotate(items)
+        except RunStopped as error:
+            if isinstance(error.__cause__, BudgetSpent):
+                raise RunStopped(SPENT) from error
+            raise
         clock, cpu = (now - then for now, then in zip(self._times(), before, strict=True))
         records = {n: json.loads(each.line) for n, each in enumerate(results) if not each.failed}
         words = sum(record["meta"][TARGETS]["words"] for record in records.values())
         speed = {"clock": words / max(clock, 1e-6), "cpu": words / max(cpu, 1e-6)}
         for n, record in records.items():
             key, targets = Input.of(items[n]).key, record["meta"].pop(TARGETS)
+            if self._answers is not None:
+                targets["questions"] = (self._questions() - questions) / len(records)
             results[n] = success(record | {"key": key, TARGETS: targets, "speed": speed})
         return results
+
+    def _questions(self) -> int:
+        return 0 if self._answers is None else self._answers.asked + self._answers.recalled
 
     def _times(self) -> tuple[float, float]:
         """Seconds, without those spent on the targets."""

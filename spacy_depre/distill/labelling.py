@@ -5,7 +5,7 @@ import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
 from itertools import islice, permutations
 from pathlib import Path
@@ -13,13 +13,21 @@ from pathlib import Path
 from spacy.tokens import Doc
 
 from ..annotations import to_record
+from ..bulk.job import FEWEST_IN_A_BATCH
 from ..bulk.progress import Progress
 from ..bulk.run import Engine
 from ..inputs.keys import digest, text_key
 from ..inputs.listing import SkippedFiles
 from ..inputs.raw import Json, RawDocument
+from ..inputs.results import ANSWERS
+from ..teachers.answers import AnswerStore
 from ..teachers.schema import Definition
-from .labeller import TARGETS, Input
+from .aimed import Aimed, aim
+from .budget import Budget
+from .labeller import TARGETS, Input, LabellingJob
+from .life import with_signs_of_life
+from .picks import PickLog
+from .pool import read_pool
 from .request import Request
 from .store import LabelStore, version
 from .teacher import TeacherTraits
@@ -55,6 +63,7 @@ class Labelled:
     """The `keys` of the labelled sample, in its order, and those of the dev documents.
 
     `counts` are of the input's documents. `failures` is the file of those that failed, if any did.
+    `aimed` has the answers about documents that were not labelled whole.
     """
 
     store: LabelStore
@@ -62,15 +71,24 @@ class Labelled:
     dev_keys: list[str]
     counts: dict[str, int]
     failures: Path | None
+    aimed: Aimed | None
 
     def dev_records(self) -> list[Json]:
         return list(self.store.records(self.dev_keys))
 
     def summary(self) -> str:
-        return (
-            "Labelled {labelled:,} of {input:,} documents, {earlier:,} of them in earlier runs. "
-            "Left out {repeated:,} repeats, and {in_dev:,} that are in dev."
-        ).format(**self.counts)
+        counts, parts = self.counts | (self.aimed.counts if self.aimed else {}), []
+        if self.keys or not self.aimed:
+            parts.append(
+                "Labelled {labelled:,} of {input:,} documents, {earlier:,} of them in earlier runs."
+            )
+        if self.aimed:
+            parts.append(
+                "Aimed {questions:,} questions, {new_questions:,} of them new, at {read:,} of "
+                "{input:,} documents."
+            )
+        parts.append("Left out {repeated:,} repeats, and {in_dev:,} that are in dev.")
+        return " ".join(parts).format(**counts)
 
 
 def as_input(reference: Doc, *, raw_text: bool) -> RawDocument:
@@ -80,60 +98,162 @@ def as_input(reference: Doc, *, raw_text: bool) -> RawDocument:
     return RawDocument("dev", "json", json.dumps({key: record.get(key) for key in keys}))
 
 
-def label(
-    request: Request,
-    engine: Engine,
-    teacher: TeacherTraits,
-    dev: Sequence[Doc],
-    warn: Callable[[str], None],
-) -> Labelled:
-    store, skipped = LabelStore(request.labels, request.job), SkippedFiles()
+class Labelling:
+    """The teacher labels whole documents if the budget covers them, or answers aimed questions.
 
-    def recalled(item: RawDocument) -> Input:
-        store.recall(document := Input.of(item))
+    `never_held_out` are texts that a student learns from elsewhere, as `text_key` gives them.
+    """
+
+    def __init__(
+        self,
+        request: Request,
+        engine: Engine,
+        teacher: TeacherTraits,
+        never_held_out: Container[str],
+        say: Callable[[str], None],
+        warn: Callable[[str], None],
+    ) -> None:
+        self.request, self.engine, self.teacher = request, engine, teacher
+        self.never_held_out, self.say, self.warn = never_held_out, say, warn
+        self.store = LabelStore(request.labels, request.job)
+        self.budget = Budget.of(request, teacher)
+        self.failures: Path | None = None
+
+    def label(self, dev: Sequence[Doc]) -> Labelled:
+        request, store, warn = self.request, self.store, self.warn
+        if request.max_questions and not self.teacher.asks:
+            warn("This teacher asks no questions. Limit it with --max-docs or --max-minutes.")
+        sample = self._sample(dev)
+        for path in filter(Path.is_file, (folder / ANSWERS for folder in request.verdicts)):
+            with self._answers() as verified:
+                verified.include(path)
+        dev_items = [as_input(doc, raw_text=self.teacher.raw_text) for doc in dev]
+        dev_keys = [self._recalled(item).key for item in dev_items]
+        # Labels that exist come first, so that a budget never pays for others in their place.
+        kept = [key for key in sample.positions if key in store][: request.max_docs]
+        others = (key for key in sample.positions if key not in store)
+        new = list(islice(others, self.budget.documents_after(len(kept))))
+        earlier = {key for key in (*kept, *dev_keys) if key in store}
+        earlier -= _to_ask_again(store.records(sorted(earlier)), request, self.teacher, warn)
+
+        distinct_dev = dict(zip(dev_keys, dev_items, strict=True))
+        extra = [item for key, item in distinct_dev.items() if key not in earlier]
+        again = [sample.positions[key] for key in kept if key not in earlier]
+        aimed = None
+        if self.teacher.asks:
+            # A reply that is asked for again must not come from the kept answers.
+            with nullcontext() if request.retry_empty else self._answers() as answers:
+                self._extend(replace(request.job, answers=answers), extra, again)
+            left = self.budget.questions_after(store.records(kept))
+            aimed = self._ask({key: sample.positions[key] for key in new}, left) if new else None
+        else:
+            self._extend(request.job, extra, again, [sample.positions[key] for key in new])
+
+        wanted = {*kept, *new}
+        keys = [key for key in sample.positions if key in wanted and key in store]
+        store.keep_aimed(aimed.records if aimed else [])
+        self._check_failures(bool(keys or (aimed and aimed.records)), dev_keys)
+        counts = {
+            "input": len(sample.positions) + sample.repeated + sample.in_dev,
+            "repeated": sample.repeated,
+            "in_dev": sample.in_dev,
+            "labelled": len(keys),
+            "earlier": len(earlier.intersection(keys)),
+        }
+        return Labelled(store, keys, dev_keys, counts, self.failures, aimed)
+
+    def _sample(self, dev: Sequence[Doc]) -> Sample:
+        skipped = SkippedFiles()
+        items = with_signs_of_life(self.request.job.source.items(skipped), "Listed", self.say)
+        dev_texts = {text_key(doc.text) for doc in dev}
+        sample = Sample.draw(map(self._recalled, items), dev_texts, self.request.seed)
+        for message in skipped.messages():
+            self.warn(message)
+        return sample
+
+    def _recalled(self, item: RawDocument) -> Input:
+        self.store.recall(document := Input.of(item))
         return document
 
-    documents = map(recalled, request.job.source.items(skipped))
-    sample = Sample.draw(documents, {text_key(doc.text) for doc in dev}, request.seed)
-    for message in skipped.messages():
-        warn(message)
-    dev_items = [as_input(doc, raw_text=teacher.raw_text) for doc in dev]
-    dev_keys = [recalled(item).key for item in dev_items]
-    # Labels that exist come first, so that a budget never pays for others in their place.
-    order = sorted(sample.positions, key=lambda key: key not in store)
-    wanted = list(islice(order, request.max_docs))
-    earlier = {key for key in (*wanted, *dev_keys) if key in store}
-    earlier -= _to_ask_again(store.records(sorted(earlier)), request, teacher, warn)
+    def _answers(self, questions: int | None = None, seconds: float = math.inf) -> AnswerStore:
+        path = (self.request.labels / "answers.sqlite").absolute()
+        limit = None if seconds == math.inf else max(seconds, 0)
+        return AnswerStore(path, max_questions=questions, max_seconds=limit, count_kept=True)
 
-    seconds = math.inf if request.max_minutes is None else 60 * request.max_minutes
-    new = [key for key in wanted if key not in store and store.seconds < seconds]
-    again = [key for key in wanted if key in store and key not in earlier]
-    distinct_dev = dict(zip(dev_keys, dev_items, strict=True))
-    extra = [item for key, item in distinct_dev.items() if key not in earlier]
-    failures = None
-    if extra or again or new:
-        positions = [sample.positions[key] for key in (*again, *new)]
-        job = replace(request.job, positions=positions, extra=extra)
-        count = len(extra) + len(positions)
-        with closing(Progress(lambda: count, warn, lambda: seconds - store.seconds)) as progress:
-            failures = store.extend(job, engine, progress, seconds, len(extra) + len(again))
-        progress.explain_empty_result()
+    def _ask(self, positions: dict[str, int], questions: int | None) -> Aimed | None:
+        """Spend so many more questions on these documents, in whichever way gives more."""
+        if self.teacher.aimed and self.request.aim and (aimed := self._aim(positions, questions)):
+            return aimed
+        job = self.request.job
+        if questions is not None:
+            # The batch in which the budget ends gives no labels.
+            size = FEWEST_IN_A_BATCH if self.teacher.chat_relations else 1
+            job = replace(job, batch_size=min(job.batch_size, size))
+            questions //= self.request.workers
+        with self._answers(questions) as answers:
+            self._extend(replace(job, answers=answers), [], [], list(positions.values()))
+        return None
 
-    done = {key for key in wanted if key in store}
-    keys = [key for key in sample.positions if key in done]
-    if failures and not (keys and all(key in store for key in dev_keys)):
-        which = "dev documents" if keys else "all the input"
-        raise ValueError(f"The teacher failed on {which}. {failures} has the reasons.")
-    if failures:
-        warn(f"The teacher failed on some documents, which the next run asks again. See {failures}")
-    counts = {
-        "input": len(sample.positions) + sample.repeated + sample.in_dev,
-        "repeated": sample.repeated,
-        "in_dev": sample.in_dev,
-        "labelled": len(keys),
-        "earlier": len(earlier.intersection(keys)),
-    }
-    return Labelled(store, keys, dev_keys, counts, failures)
+    def _aim(self, positions: dict[str, int], questions: int | None) -> Aimed | None:
+        """None if the budget covers all the documents that could be chosen from."""
+        asker, store, request = self.teacher.aimed, self.store, self.request
+        assert asker is not None
+        log = PickLog(request.labels / "picks.txt")
+        picked = positions.keys() & (log.documents(held_out=True) | log.documents(held_out=False))
+        reach = self.budget.reach(questions)
+        if reach == math.inf or not (picked or (reach and store.seconds < self.budget.seconds)):
+            return None
+        asker.check_ready()
+        self.say("Reading text to choose questions from.")
+        keys = sorted(positions, key=lambda key: key not in picked)
+        job = replace(request.job, positions=[positions[key] for key in keys])
+        pool = read_pool(job, keys, self.engine, asker, reach, len(picked), self.warn)
+        if pool.questions <= reach:
+            return None
+        pool.order_as(positions)
+        before = store.seconds
+        with self._answers(questions, self.budget.seconds - before) as answers:
+            asker.keep_answers(answers)
+            aimed = aim(
+                pool,
+                asker,
+                answers,
+                log,
+                never_held_out=None if request.dev else self.never_held_out,
+                seed=request.seed,
+                after_round=lambda: store.set_seconds(before + answers.seconds),
+                say=self.say,
+            )
+        self.failures = store.keep_failures(aimed.failures) or self.failures
+        return aimed
+
+    def _extend(
+        self,
+        job: LabellingJob,
+        extra: Sequence[RawDocument],
+        again: Sequence[int],
+        new: Sequence[int] = (),
+    ) -> None:
+        """Only the documents at the `new` positions count against the budget of time."""
+        store, seconds, free = self.store, self.budget.seconds, len(extra) + len(again)
+        new = new if store.seconds < seconds else ()
+        if count := free + len(new):
+            job = replace(job, positions=[*again, *new], extra=extra)
+            progress = Progress(lambda: count, self.warn, lambda: seconds - store.seconds)
+            with closing(progress):
+                failures = store.extend(job, self.engine, progress, seconds, free)
+            progress.explain_empty_result()
+            self.failures = failures or self.failures
+
+    def _check_failures(self, has_labels: bool, dev_keys: Sequence[str]) -> None:
+        if not (failures := self.failures):
+            return
+        if not (has_labels and all(key in self.store for key in dev_keys)):
+            which = "dev documents" if has_labels else "all the input"
+            raise ValueError(f"The teacher failed on {which}. {failures} has the reasons.")
+        self.warn(
+            f"The teacher failed on some documents, which the next run asks again. See {failures}"
+        )
 
 
 def _to_ask_again(

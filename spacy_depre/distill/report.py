@@ -23,6 +23,7 @@ from ..inputs.documents import DocumentSource
 from ..inputs.raw import Json
 from ..inputs.results import LABEL_KEYS
 from ..pipeline.interfaces import Kind
+from .diagnosis import advice
 from .labeller import LabellingJob
 from .labelling import as_input
 
@@ -101,14 +102,26 @@ def describe(report: Mapping[str, Any]) -> Iterator[str]:
         yield f"Scores on {count} gold dev documents, {start}:"
         rows = [*_rows("Teacher", teacher), *_rows("Student", student)]
     else:
-        yield f"The student's agreement with its teacher on {count} held-out documents, {start}:"
+        where = f"{'random sentences of ' if report['aimed'] else ''}{count} held-out documents"
+        yield f"The student's agreement with its teacher on {where}, {start}:"
         rows = [*_rows("Student", student)]
     yield table(rows, header=("", "", "P", "R", "F1", "95% interval"), aligns=[*"llrrrr"])
-    slow, fast = (own["words_per_second"]["clock"] for own in (teacher, student))
-    yield (
-        f"Words a second, on one core: teacher {slow:,.0f}, student {fast:,.0f} "
-        f"({fast / max(slow, 1e-6):,.1f} times as many)."
-    )
+    header = ("Label", "Examples", "Compared", "P", "R", "F1")
+    by_label = [
+        (label, f"{row['examples']:,}", f"{row['compared']:,}", *(_percent(row[m]) for m in "prf"))
+        for label, row in report["labels"].items()
+    ]
+    yield table(by_label, header=header, aligns=[*"lrrrrr"])
+    yield from advice(report["labels"])
+    fast = student["words_per_second"]["clock"]
+    if "words_per_second" in teacher:
+        slow = teacher["words_per_second"]["clock"]
+        yield (
+            f"Words a second, on one core: teacher {slow:,.0f}, student {fast:,.0f} "
+            f"({fast / max(slow, 1e-6):,.1f} times as many)."
+        )
+    else:
+        yield f"The student reads {fast:,.0f} words a second on one core."
     if report["against"] != "gold":
         yield (
             "Agreement is no accuracy: a student repeats its teacher's mistakes. To measure "
@@ -123,11 +136,14 @@ def describe(report: Mapping[str, Any]) -> Iterator[str]:
         )
 
 
+def _percent(figure: float | None) -> str:
+    return "-" if figure is None else f"{100 * figure:.1f}"
+
+
 def _rows(who: str, scores: Mapping[str, Any]) -> Iterator[tuple[str, ...]]:
     for key, name in MEASURES.items():
         if f"{key}_f" in scores:
-            figures = [scores[f"{key}_{measure}"] for measure in "prf"]
-            shown = ["-" if figure is None else f"{100 * figure:.1f}" for figure in figures]
+            shown = [_percent(scores[f"{key}_{measure}"]) for measure in "prf"]
             low, high = scores["intervals"][f"{key}_f"] or scores["intervals"].get(
                 f"{key}_p", (0, 0)
             )

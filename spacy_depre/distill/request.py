@@ -24,6 +24,10 @@ class Request:
     parser: str | None = None
     max_docs: int | None = None
     max_minutes: float | None = None
+    max_questions: int | None = None
+    aim: bool = True
+    verdicts: Sequence[Path] = ()
+    workers: int = 1
     unjudged_negative: bool = False
     retry_empty: bool = False
     epochs: int | None = None
@@ -54,7 +58,7 @@ class Request:
         ):
             if folder.resolve().is_relative_to(place.resolve()):
                 raise ValueError(f"{folder} lies inside the {what}, {place}. Put it elsewhere.")
-        for place in (*job.source.paths, *self.gold, *self.dev):
+        for place in (*job.source.paths, *self.gold, *self.dev, *self.verdicts):
             if place.resolve().is_relative_to(folder.resolve()):
                 raise ValueError(f"{place} lies in {folder}, which each run rewrites. Move it out.")
 

@@ -1,11 +1,12 @@
 """A whole run: label, prepare, train and compare."""
 
 import json
+import shutil
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ import spacy
 from spacy.cli.train import train
 from spacy.vocab import Vocab
 
+from ..annotations import get_relations
 from ..annotations.docbin import write_docs
 from ..bulk.run import Engine
 from ..evaluation.curves import LEAST_TO_TUNE, Goal
@@ -21,19 +23,23 @@ from ..evaluation.report import PipelineEvaluation
 from ..evaluation.saving import save_thresholds
 from ..files import replacing_folder
 from ..inputs.keys import text_key
+from ..inputs.raw import Json
 from ..inputs.results import read_documents
 from ..pipeline.factories import recipe
 from ..training.choices import Choices
 from ..training.schedule import minutes_here
-from .labelling import Labelled, label
+from .budget import HELD_OUT_SHARE, HELD_OUT_WORDS
+from .diagnosis import Diagnosis
+from .excerpts import excerpts
+from .labelling import Labelled, Labelling
+from .life import with_signs_of_life
 from .report import VERSION, decisions, judges_only_these, score, student_records, words_per_second
 from .request import Request, check_gold
 from .store import writing
 from .student import FEW_EXAMPLES, LabelCounts, Student
 from .teacher import TeacherTraits
+from .verdicts import Verdicts
 
-# Without gold dev data, this share of the documents is held out, up to so many words.
-HELD_OUT_SHARE, HELD_OUT_WORDS = 0.1, 30_000
 # The folder in which a student trains.
 UNFINISHED = "unfinished"
 HELD_OUT = "held_out.spacy"
@@ -60,6 +66,10 @@ class Distillation:
         self.references = read_references(request.dev, self.blank) if request.dev else []
         gold = list(read_documents(request.gold, Vocab()))
         self.gold_labels, self.gold_texts = count_labels(gold), {text_key(d.text) for d in gold}
+        known = self.teacher.labels and self.teacher.labels.union(self.gold_labels)
+        self.verdicts, self.diagnosis = Verdicts(request.verdicts, known, warn), Diagnosis()
+        self.gold_texts.update(map(text_key, self.verdicts.records))
+        self.known_labels, self.asks = self.teacher.labels, self.teacher.asks
         self.only_precision = False
         if request.gold:
             check_gold("--data", self.gold_labels, self.teacher.labels)
@@ -83,21 +93,24 @@ class Distillation:
 
     def label(self, engine: Engine) -> None:
         request, dev = self.request, self.references
-        self.labelled = label(request, engine, self.teacher, dev, self.warn)
+        labelling = Labelling(request, engine, self.teacher, self.gold_texts, self.say, self.warn)
+        self.labelled = labelling.label(dev)
         self.say(self.labelled.summary())
+        if request.verdicts:
+            self.say(f"{self.verdicts.count:,} verdicts override the teacher.")
         self.only_precision = bool(dev) and judges_only_these(dev, self.labelled.dev_records())
 
     def prepare(self) -> None:
         """Write the shards and the config."""
-        request, store = self.request, self.labelled.store
+        request = self.request
         if not request.dev:
             self._hold_out()
         dev_texts = {text_key(doc.text) for doc in self.references}
         split = (doc for doc in self.references if doc.has_annotation("SENT_START"))
         dev_sentences = {text_key(sentence.text) for doc in split for sentence in doc.sents}
-        records = store.records(self.labelled.keys)
-        keys = [record["key"] for record in records if text_key(record["text"]) not in dev_texts]
-        self.counts = LabelCounts.of(store.records(keys))
+        self.counts = LabelCounts.of(self._lessons(dev_texts, self.diagnosis.add_findings))
+        for name, foreseen in self.labelled.aimed.foreseen.items() if self.labelled.aimed else ():
+            self.diagnosis.add_foreseen(name, foreseen)
         self._check_counts()
         choices = Choices(
             self.components,
@@ -116,16 +129,14 @@ class Distillation:
             request.unjudged_negative,
             frozenset(self.gold_labels),
             self.counts.needs_whole_documents,
+            aimed=bool(self.labelled.aimed),
         )
         left_out: Counter[str] = Counter()
         with replacing_folder(request.folder) as scratch:
-            plan = student.prepare(scratch, store.records(keys), dev_sentences, left_out)
+            lessons = with_signs_of_life(self._lessons(dev_texts), "Prepared", self.say)
+            plan = student.prepare(scratch, lessons, dev_sentences, left_out)
             if not request.dev:
                 write_docs(scratch / HELD_OUT, student.parsed(self.references))
-            if not self.tunes:
-                # Of checkpoints with equal scores, spaCy keeps the last.
-                weights = {key: weight and 0.0 for key, weight in plan.score_weights.items()}
-                plan = replace(plan, score_weights=weights)
             plan.config.to_disk(scratch / self.config.name, interpolate=False)
         del self.teacher  # Training loads the parser and its vectors anew.
         if left_out:
@@ -148,6 +159,12 @@ class Distillation:
             nlp = spacy.load(model)
             tuned = PipelineEvaluation(nlp, read_references(self.dev, nlp), goal=Goal()).tuned
             save_thresholds(model / "config.cfg", tuned)
+        else:
+            # The score that training shows rests on too little to choose a checkpoint.
+            with writing(unfinished):
+                shutil.rmtree(model)
+                shutil.copytree(unfinished / "model-last", model)
+        self.say("Comparing the student with its teacher.")
         report = self._compare(model)
         with replacing_folder(self.request.folder) as scratch:
             (scratch / "report.json").write_text(json.dumps(report, indent=2) + "\n", "utf-8")
@@ -157,13 +174,32 @@ class Distillation:
             unfinished.rmdir()
         return report
 
+    def _lessons(
+        self, dev_texts: Container[str], note: Callable[[Json], None] = lambda _: None
+    ) -> Iterator[Json]:
+        """The records that the student learns from. `note` sees each of the teacher's."""
+        labelled, finds_mentions = self.labelled, self.teacher.mentions == "learn"
+        whole = ((record, False) for record in labelled.store.records(labelled.keys))
+        aimed = labelled.aimed.records if labelled.aimed else []
+        for record, is_cut in chain(whole, ((record, not finds_mentions) for record in aimed)):
+            if text_key(record["text"]) not in dev_texts:
+                note(record)
+                record = self.verdicts.overrule(record)
+                yield from excerpts(record) if is_cut else [record]
+        yield from self.verdicts.lessons(dev_texts)
+
     def _compare(self, model: Path) -> dict[str, Any]:
         labelled, references = self.labelled, self.references
         kinds = sorted({recipe(name)["schedule"]["learns"] for name in self.components})
         found = student_records(model, references, raw_text=self.raw_text)
         scores = partial(score, references, kinds=kinds, only_precision=self.only_precision)
         teacher = scores(labelled.dev_records()) if self.request.dev else {}
-        teacher["words_per_second"] = words_per_second(labelled.store.records(labelled.keys))
+        if timed := labelled.keys or labelled.dev_keys:
+            teacher["words_per_second"] = words_per_second(labelled.store.records(timed))
+        student = scores(found) | {"words_per_second": words_per_second(found)}
+        for reference, record in zip(references, found, strict=True):
+            self.diagnosis.add_misses(reference, get_relations(reference), record)
+        labels = self.diagnosis.labels(self.known_labels, self.gold_labels, student, soft=self.asks)
         return {
             "version": VERSION,
             "against": "gold" if self.request.dev else "teacher",
@@ -174,16 +210,19 @@ class Distillation:
             "words": self.counts.words,
             "examples": {kind: dict(counts) for kind, counts in self.counts.labels.items()},
             "teacher": teacher,
-            "student": scores(found) | {"words_per_second": words_per_second(found)},
+            "student": student,
+            "labels": labels,
+            "aimed": labelled.aimed and labelled.aimed.counts,
+            "verdicts": self.verdicts.count,
         }
 
     def _hold_out(self) -> None:
         """Make the teacher's decisions on the first texts that gold lacks the references."""
-        keys = self.labelled.keys
-        if len(keys) < 2:
+        keys, aimed = self.labelled.keys, self.labelled.aimed
+        if len(keys) < 2 and not (aimed and aimed.held_out):
             raise ValueError(
-                f"The teacher labelled {len(keys)} documents, and a student needs hundreds. If "
-                f"each line of a text file is a document, add --lines."
+                f"The teacher labelled {len(keys)} documents whole, and a student needs hundreds. "
+                f"Raise the budget or, if each line of a text file is a document, add --lines."
             )
         seen, words = set(self.gold_texts), 0
         for record in self.labelled.store.records(keys):
@@ -193,6 +232,8 @@ class Distillation:
                 words += len(self.references[-1])
             if words >= HELD_OUT_WORDS or len(self.references) >= HELD_OUT_SHARE * len(keys):
                 break
+        if aimed:
+            self.references += (decisions(record, self.blank.vocab) for record in aimed.held_out)
         if not self.references:
             raise ValueError(
                 "No document can be held out, as each is empty or is in --data. Give more text, "
@@ -210,7 +251,7 @@ class Distillation:
             counts = ", ".join(f"{name} ({count})" for name, count in rare.items())
             self.warn(
                 f"These labels have fewer than {FEW_EXAMPLES} examples, too few to learn well: "
-                f"{counts}. Label more text, or text in which they are commoner."
+                f"{counts}. Raise the budget, or give text in which they are commoner."
             )
         if not (self.has_negatives or self.request.gold):
             self.warn(

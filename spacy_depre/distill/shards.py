@@ -94,7 +94,10 @@ class ExampleMaker:
         fitted = from_record(doc.vocab, fields | {"tokens": token_offsets(doc)})
         doc.user_data.update(fitted.user_data)
         set_soft(doc)
-        linked = (_span(doc, s["start"], s["end"], s["label"], s["kb_id"]) for s in record["spans"])
+        linked = (
+            _span(doc, s["start"], s["end"], s["label"] or "", s["kb_id"] or "")
+            for s in record["spans"]
+        )
         set_mentions(doc, dict.fromkeys(linked))
         if targets["mentions"] is not None:
             ranked = sorted(targets["mentions"], key=lambda mention: mention[-1])

@@ -7,7 +7,7 @@ import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from hashlib import blake2b
 from itertools import groupby
@@ -15,13 +15,19 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
+import srsly
+
+from ..bulk.items import OutputLine, RunStopped
 from ..bulk.progress import Progress
 from ..bulk.run import Engine, watched
 from ..files import replacing
 from ..inputs.raw import Json
-from .labeller import LABELS_VERSION, TARGETS, Input, LabellingJob
+from ..inputs.results import LABEL_KEYS
+from .labeller import LABELS_VERSION, SPENT, TARGETS, Input, LabellingJob
 
 TEACHER_FOLDER = re.compile("[0-9a-f]{12}")
+
+Batches = Generator[list[OutputLine], None, None]
 
 
 class Place(NamedTuple):
@@ -46,6 +52,10 @@ class LabelStore:
     def seconds(self) -> float:
         """How long all runs have spent on the input."""
         return float(self._seconds.read_text()) if self._seconds.exists() else 0.0
+
+    def set_seconds(self, seconds: float) -> None:
+        with replacing(self._seconds) as scratch:
+            scratch.write_text(f"{seconds:.3f}\n")
 
     def __contains__(self, key: str) -> bool:
         return key in self._places
@@ -81,7 +91,7 @@ class LabelStore:
         errors.unlink(missing_ok=True)
         spent, done, last = self.seconds, 0, monotonic()
         progress.start(0)
-        with closing(watched(job, engine, 0, progress)) as batches:
+        with closing(_within_budget(watched(job, engine, 0, progress))) as batches:
             for results in batches:
                 # The first batch waits for the teacher to load.
                 if done and done + len(results) > free:
@@ -89,13 +99,28 @@ class LabelStore:
                 done, last = done + len(results), monotonic()
                 _append(labels, [each.line for each in results if not each.failed])
                 _append(errors, [each.line for each in results if each.failed])
-                with replacing(self._seconds) as scratch:
-                    scratch.write_text(f"{spent:.3f}\n")
+                self.set_seconds(spent)
                 if spent >= seconds and done >= free:
                     break
         if labels.exists():
             self._index(labels)
         return errors if errors.exists() else None
+
+    def keep_aimed(self, records: Sequence[Json]) -> None:
+        """The teacher's decisions in the latest rounds, for the user to look at."""
+        plain = ({k: v for k, v in each.items() if k not in LABEL_KEYS} for each in records)
+        self._rewrite("aimed.jsonl", [each for each in plain if each["judged"]])
+
+    def keep_failures(self, failures: Sequence[Json]) -> Path | None:
+        return self._rewrite("aimed.errors.jsonl", failures)
+
+    def _rewrite(self, name: str, records: Sequence[Json]) -> Path | None:
+        if not records:
+            (self.folder / name).unlink(missing_ok=True)
+            return None
+        with writing(self.folder), replacing(self.folder / name) as scratch:
+            srsly.write_jsonl(scratch, records)
+        return self.folder / name
 
     def _files(self) -> list[Path]:
         return sorted(self.folder.glob("[0-9][0-9][0-9][0-9].jsonl"))
@@ -111,6 +136,15 @@ class LabelStore:
                     if version(record) == 1:
                         self._first_version[Input.plain_key(record["text"])].append(place)
                 offset += len(line)
+
+
+def _within_budget(batches: Batches) -> Batches:
+    """They end with the last one that the budget of questions covered."""
+    try:
+        yield from batches
+    except RunStopped as error:
+        if str(error) != SPENT:
+            raise
 
 
 def version(record: Json) -> int:

@@ -122,6 +122,7 @@ class Student:
     unjudged_negative: bool = False
     gold_labels: frozenset[str] = frozenset()
     whole_documents: bool = False
+    aimed: bool = False
 
     def prepare(
         self,
@@ -220,7 +221,11 @@ class Student:
                 pipe: Any = blank.add_pipe(block["factory"], name, config=settings)
                 pipe.initialize(lambda: (Example(doc, doc) for doc in examples()))
                 labels[name] = pipe.label_data
-                if "splits" in (inventory := labels[name]["inventory"]):
+                inventory = labels[name]["inventory"]
+                if self.aimed and "multi_label" in inventory:
+                    # A pair was mostly asked about one label, so nothing says that it has no other.
+                    inventory["multi_label"] = True
+                if "splits" in inventory:
                     # The targets keep all of a trigger's arguments in one event.
                     rules = self.teacher.event_rules
                     inventory["splits"] |= rules.get("splits", {})

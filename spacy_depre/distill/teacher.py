@@ -19,8 +19,14 @@ from ..formats.parser import assigning
 from ..formats.parser import load_pipeline as load_parser
 from ..pipeline.factories import FACTORIES
 from ..pipeline.interfaces import undeclared_names
+from ..teachers.base import Teacher
+from ..teachers.llm import LLMRelations
 from ..teachers.schema import Definition
+from ..teachers.zeroshot import ZeroShotRelations
 from ..training.choices import Choices
+
+# A component that puts questions to a slow model.
+Asker = ZeroShotRelations | LLMRelations
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,7 @@ class TeacherTraits:
     raw_text: the teacher needs nothing but text. by_sentence: it links nothing across sentences.
     event_rules: how the teacher splits a trigger's arguments into events.
     chat_relations: the relations about which it asks a chat model.
+    asks: it has an `Asker`. aimed: its only one, if questions can be chosen for that.
     """
 
     parser: str
@@ -41,6 +48,8 @@ class TeacherTraits:
     by_sentence: bool
     event_rules: dict[str, Any]
     chat_relations: list[Definition]
+    asks: bool
+    aimed: Asker | None
 
     @classmethod
     def of(cls, model: str, parser: str | None) -> "TeacherTraits":
@@ -62,6 +71,7 @@ class TeacherTraits:
         by_sentence = any(getattr(pipe, "by_sentence", False) for pipe in pipes)
         chats = _made_by(nlp, "llm_relex")
         asked = [each for chat in chats for each in chat.schema.relations.values()]
+        asking = bool(askers(nlp)), _aimed(nlp, pipes)
 
         stock, types = bool(finders) and _are_stock(nlp, finders), _stock_types(nlp)
         own = [*syntax_components(nlp), *(finders if stock else ())]
@@ -74,7 +84,19 @@ class TeacherTraits:
             base = load_parser(parser)
             stock = stock and bool(types) and types <= _stock_types(base)
         mentions = "parser" if stock else "learn" if finders else "given"
-        return cls(parser, base, mentions, labels, raw_text, by_sentence, rules, asked)
+        return cls(parser, base, mentions, labels, raw_text, by_sentence, rules, asked, *asking)
+
+
+def askers(nlp: Language) -> list[Asker]:
+    return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Asker)]
+
+
+def _aimed(nlp: Language, extractors: list[Any]) -> Asker | None:
+    """Its claims must be known before it is asked, and no other component may need whole texts."""
+    found = askers(nlp)
+    if len(found) != 1 or not getattr(found[0], "needs_mentions", True) or undeclared_names(nlp):
+        return None
+    return found[0] if all(isinstance(pipe, Teacher) for pipe in extractors) else None
 
 
 def _made_by(nlp: Language, factory: str) -> list[Any]:

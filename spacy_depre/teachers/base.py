@@ -109,6 +109,11 @@ class Teacher(Pipe):
     def symmetric(self) -> list[str]:
         return [label for label, each in self.definitions.items() if each.symmetric]
 
+    @property
+    def midpoints(self) -> dict[str, float]:
+        """The score from which each label is written, where that is not 0.5."""
+        return {}
+
     def check_ready(self) -> None:
         """Raise if no document could succeed. A run calls this before it replaces any results."""
         raise NotImplementedError

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
 from typing import Any
@@ -31,7 +31,7 @@ from .prompts import (
     trial_prompt,
 )
 from .schema import Schema
-from .statements import context
+from .statements import Claim, context
 
 
 @dataclass
@@ -112,6 +112,44 @@ class LLMRelations(Teacher):
             raise error
         except ConnectionError:
             self.get_error_handler()(self.name, self, [doc], error)
+
+    def claims(self, doc: Doc) -> list[Claim]:
+        """All that it would ask about within a Doc's sentences. Nothing is asked."""
+        [arguments] = self._arguments([doc], named=True)
+        return [claim for each in doc.sents for claim in self._claims_in(arguments, each)]
+
+    def weigh(self, claims: Sequence[Claim]) -> Mapping[Claim, Relation | ConnectionError]:
+        """Every claim in the sentences of these, with 1 or 0. Each sentence is one request."""
+        sentences = dict.fromkeys((claim.arguments, claim.head.sent) for claim in claims)
+        offers = [self._claims_in(*each) for each in sentences]
+        passages = [
+            Passage(context(arguments, *spans, size=self.max_words), spans, arguments)
+            for (arguments, _), own in zip(sentences, offers, strict=True)
+            for spans in [sorted({s: 0 for c in own for s in (c.head, c.tail)}, key=offsets)]
+        ]
+        asked = [(Answers(), passage) for passage in passages]
+        prompts = [relations_prompt(self.schema, passage) for passage in passages]
+        for answers, passage, reply in self._replies(asked, prompts):
+            answers.read.append((passage, read_relations(reply, self.schema, passage, Counter())))
+        weighed: dict[Claim, Relation | ConnectionError] = {}
+        for own, (answers, _) in zip(offers, asked, strict=True):
+            listed = {(r.label, *map(offsets, r.args)): r for r in self._relations(answers)}
+            for claim in own:
+                denied = self._relation(claim.label, claim.head, claim.tail, 0.0)
+                found = listed.get((claim.label, *map(offsets, denied.args)), denied)
+                weighed[claim] = answers.error or found
+        return weighed
+
+    def _claims_in(self, arguments: Arguments, sentence: Span) -> list[Claim]:
+        spans = arguments.within(sentence)
+        useful = [one for one in spans if any(self._fit(one.label_, s.label_) for s in spans)]
+        return [
+            Claim(label, head, tail, arguments)
+            for head, tail in permutations(useful[: self.max_mentions], 2)
+            for label, definition in self.definitions.items()
+            if definition.fits(head.label_, tail.label_) and arguments.may_pair(head, tail)
+            if self._relation(label, head, tail).args == (head, tail)
+        ]
 
     def _probabilities(self, docs: Sequence[Doc], named: Candidates | None) -> list[Probabilities]:
         """1 for what a reply lists. The other pairs of its passage are judged, and so have 0."""

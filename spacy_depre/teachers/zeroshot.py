@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -121,6 +121,23 @@ class ZeroShotRelations(Teacher):
         if (model.get("name"), model.get("revision")) == (self.model_name, self.revision):
             self._commit = model["commit"]
 
+    def claims(self, doc: Doc) -> list[Claim]:
+        """All that it would ask about a Doc. Nothing is asked."""
+        [arguments] = self._arguments([doc], named=True)
+        return list(self._suggested(arguments, arguments.spans))
+
+    def weigh(self, claims: Sequence[Claim]) -> Mapping[Claim, Relation | ConnectionError]:
+        """These claims with their scores, and the rivals that had to be asked about too."""
+        verdicts = self._verdicts(claims, self.screen)
+        verdicts = self._verdicts(self._rivals(verdicts), self.screen) | verdicts
+        scores = self._settle(verdicts)
+        return {claim: self._found(claim, scores[claim], own) for claim, own in verdicts.items()}
+
+    def _settle(self, verdicts: dict[Claim, Verdict]) -> dict[Claim, float]:
+        """Give the verdicts their details, and each claim its score after its rivals'."""
+        self._add_details(verdicts)
+        return compete(verdicts, self.definitions, roles=self.compete, labels=not self.multi_label)
+
     def _probabilities(self, docs: Sequence[Doc], named: Candidates | None) -> list[Probabilities]:
         every = self._arguments(docs, named=named is not None)
         if named is None:
@@ -130,10 +147,7 @@ class ZeroShotRelations(Teacher):
             wanted = [list(self._named(*each)) for each in zip(every, named, strict=True)]
             verdicts = self._verdicts([claim for own in wanted for claim in own], 0.0)
             verdicts = self._verdicts(self._rivals(verdicts), self.screen) | verdicts
-        self._add_details(verdicts)
-        scores = compete(
-            verdicts, self.definitions, roles=self.compete, labels=not self.multi_label
-        )
+        scores = self._settle(verdicts)
         found = []
         for number, own in enumerate(wanted):
             judged = [claim for claim in own if claim in scores]
@@ -147,7 +161,7 @@ class ZeroShotRelations(Teacher):
                     if tuple(spans) not in unread
                 ]
             found.append(
-                Probabilities(one_of_each(relations), judged=pairs, midpoints=self._thresholds())
+                Probabilities(one_of_each(relations), judged=pairs, midpoints=self.midpoints)
             )
         return found
 
@@ -242,7 +256,7 @@ class ZeroShotRelations(Teacher):
 
     def _add_details(self, verdicts: dict[Claim, Verdict]) -> None:
         """Give each claim that reaches its threshold the likeliest value of each detail, if any."""
-        definitions, thresholds = self.definitions, self._thresholds()
+        definitions, thresholds = self.definitions, self.midpoints
         tried = [
             (claim, name, value, detail_question(claim, statement, name, value))
             for claim, verdict in verdicts.items()
@@ -259,10 +273,11 @@ class ZeroShotRelations(Teacher):
                 verdict.details[name] = worded(claim.arguments, value)
                 verdict.detail_scores[name] = score
 
-    def _thresholds(self) -> dict[str, float]:
+    @property
+    def midpoints(self) -> dict[str, float]:
         labels = list(self.definitions)
         values = label_thresholds(self.threshold, labels, self.name, DEFAULT_THRESHOLD)
         return dict(zip(labels, values.tolist(), strict=True))
 
     def _unlikely(self) -> float:
-        return min(UNLIKELY, *self._thresholds().values())
+        return min(UNLIKELY, *self.midpoints.values())

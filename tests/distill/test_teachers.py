@@ -149,6 +149,29 @@ def test_a_chat_model_is_paid_once_and_asked_again_where_its_reply_was_lost(dist
     assert "--retry-empty" not in asked()[0]
 
 
+def test_a_chat_model_gets_aimed_requests_within_the_budget(distill, toy, server):
+    def answer(text):
+        if "Vex" in text and failing:
+            return 200, {}, json.dumps({"choices": [{"message": {}, "finish_reason": "length"}]})
+        return {"relations": [{"head": 1, "label": "FOUND", "tail": 2}] * ("founded" in text)}
+
+    def asked(status):
+        server.requests.clear()
+        distill("--no-train", "--max-questions", 40, teacher="chat", status=status)
+        return [text for *_, body in server.requests if "today" in (text := json.dumps(body))]
+
+    nlp = toy()
+    nlp.add_pipe("llm_relex", config={"schema": SCHEMA, "model": "small", "retries": 0})
+    nlp.to_disk("chat")
+    server.answer, failing = answer, True
+    first = asked(status=3)
+    assert len(first) == 40 and not any("Vex" in doc.text for doc in taught())
+    failing = False
+    assert sorted(asked(status=0)) == sorted(text for text in first if "Vex" in text)
+    assert {doc[1].text for doc in taught() if get_relations(doc)} == {"founded"}
+    assert not list(Path("student/labels").glob("*/*.errors.jsonl"))
+
+
 def test_a_pronouns_relation_is_taught_with_its_link(depre, distill):
     flags = ["--component", "relation_ruler", "--parser", "en_core_web_sm"]
     bought = {"head": ["ORG"], "tail": ["ORG"], "examples": ["[head Orvane] bought [tail Tessel]."]}
