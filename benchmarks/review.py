@@ -73,7 +73,7 @@ def simulate(
     """Half the sought rows are judged before the drawn ones, and half after them."""
     sample = rows.shuffled(np.random.default_rng(seed).random(len(rows)), str(seed))
     outcomes = {fact: truth[fact]._replace(is_drawn=False) for fact in sought[::2]}
-    outcomes |= {fact: truth[fact] for fact in islice(sample.without(outcomes), drawn)}
+    outcomes |= {fact: truth[fact] for fact in islice(sample.waiting(outcomes), drawn)}
     return sample, {fact: truth[fact]._replace(is_drawn=False) for fact in sought} | outcomes
 
 
@@ -119,10 +119,11 @@ def measure_thresholds(rows: Sample, truth: Outcomes, runs: int, drawn: int, tar
         sample, outcomes = simulate(rows, truth, seed, drawn, [])
         with suppress(ValueError):
             above = sample.above(choose_thresholds(sample, outcomes, target))
-            true = true_share(above, truth, outcomes)
-            is_covered = covers(tally(above, outcomes).figures(), true)
+            true, rest = true_share(above, truth, outcomes), above.apart_from(outcomes)
+            outcomes |= {fact: truth[fact] for fact in islice(rest.waiting(()), 50)}
+            is_covered = covers(tally(rest, outcomes).figures(), true_share(rest, truth, outcomes))
             kept.append((true, true >= target, is_covered, len(above) / len(rows)))
-    text = ", {:.1%} right, reached in {:.0%}, covered in {:.0%}, {:.0%} of the rows kept"
+    text = ", {:.1%} right, reached in {:.0%}, covered after 50 more in {:.0%}, keeps {:.0%}"
     result = text.format(*np.mean(kept, axis=0)) if kept else ""
     print(f"Keep {target:.0%} after {drawn}: set in {len(kept)} of {runs} runs{result}")
 

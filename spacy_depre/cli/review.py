@@ -125,13 +125,9 @@ def _read(opened: "FolderTables", path: Path) -> None:
 
 
 def _keep(opened: "FolderTables", target: float) -> None:
-    from ..verdicts.entries import Keep
-    from ..verdicts.thresholds import choose_thresholds
-
-    measure, log = opened.measure, opened.log
-    thresholds = choose_thresholds(measure.whole, measure.outcomes(log), target) if target else {}
-    if thresholds != log.thresholds():
-        log.add([Keep(target=target, thresholds=thresholds)])
+    keep = opened.measure.keeping(opened.log, target)
+    if (thresholds := keep.thresholds) != opened.log.thresholds():
+        opened.log.add([keep])
     typer.secho("✔ Set the thresholds" if thresholds else "✔ No row has to go", fg="green")
     for label, least in thresholds.items():
         typer.echo(f"  {label}: {'left out' if least is None else f'from {least:.3f}'}")

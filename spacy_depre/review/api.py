@@ -6,9 +6,8 @@ from pydantic import Field
 
 from ..facts.status import STATUSES
 from ..tables.precision import fact_number
-from ..verdicts.entries import AnyEntry, Keep, Merge, Sheet, Undo, Verdict
+from ..verdicts.entries import AnyEntry, Merge, Sheet, Undo, Verdict
 from ..verdicts.sample import Outcome
-from ..verdicts.thresholds import choose_thresholds
 from .cards import Json, fact_card, names_card, passage
 from .rows import GONE, Row
 from .search import Query
@@ -55,8 +54,9 @@ class Api:
 
     def next(self, label: str = "") -> Json:
         """The first row of the random sample that has no verdict."""
-        sample = self.measure.kept.of(label) if label else self.measure.kept
-        fact = next(sample.without(self._outcomes()), None)
+        sample = self.measure.kept(self.log)
+        sample = sample.of(label) if label else sample
+        fact = next(sample.waiting(self._outcomes()), None)
         row = None if fact is None else self.rows.of_fact(fact)
         card = row and fact_card(self.rows, row) | {"sample": self.measure.sample}
         return {"card": card, "state": self.state()}
@@ -101,12 +101,10 @@ class Api:
 
     def keep(self, target: Annotated[float, Field(ge=0, le=1)]) -> Json:
         """Set the thresholds. With a `target` of 0 there are none."""
-        whole = self.measure.whole
-        thresholds = choose_thresholds(whole, self._outcomes(), target) if target else {}
-        if not (thresholds or self.log.thresholds()):
+        keep = self.measure.keeping(self.log, target)
+        if not (keep.thresholds or self.log.keep()):
             raise ValueError(f"The table is {target:.0%} right as it is, so no row has to go.")
-        entry = self._add(Keep(target=target, thresholds=thresholds))
-        return entry | {"kept": len(whole.above(thresholds)), "of": len(whole)}
+        return self._add(keep)
 
     def names(self, skipped: Annotated[int, Field(ge=0)] = 0) -> Json:
         pairs = self._pairs()

@@ -51,7 +51,7 @@ def check_sheet(path: Path) -> None:
 def write_sheet(opened: FolderTables, path: Path, size: int) -> int:
     """Write the sample's next rows that have no verdict, in their turn, and give their number."""
     measure, tables = opened.measure, opened.tables
-    facts = list(islice(measure.kept.without(measure.outcomes(opened.log)), size))
+    facts = list(islice(measure.kept(opened.log).waiting(measure.outcomes(opened.log)), size))
     if not facts:
         raise ValueError(f"{opened.folder} has no row left to judge.")
     table = reader_table(tables, Report(), among("fact", facts))

@@ -2,8 +2,9 @@
 
 import json
 import secrets
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,19 @@ import numpy as np
 from ..facts.status import READER_STATUSES
 from ..inputs.keys import digest
 from ..inputs.results import PRECISION
-from ..verdicts.entries import Sheet, Verdict
-from ..verdicts.estimate import estimate
+from ..verdicts.entries import Keep, Sheet, Verdict
+from ..verdicts.estimate import estimate, tally
 from ..verdicts.log import VerdictLog
 from ..verdicts.sample import Outcome, Sample
+from ..verdicts.thresholds import choose_thresholds
 from .database import Database
 
 VERSION = 1
 NEW_MODEL = "It was measured on an earlier model's table. Judge a new sample."
 NEW_ROWS = "The table has changed since it was measured. Judge a few more rows."
+NEW_THRESHOLDS = "It comes from the verdicts that chose the thresholds. Judge new rows."
+# So many verdicts after thresholds were set replace the figure that was expected of them.
+FRESH = 20
 
 # The findings that make the rows of facts.csv, or did before a verdict or a threshold.
 _FINDINGS = f"""
@@ -46,7 +51,7 @@ _OUTCOMES = f"""
 
 
 class Measure:
-    """`whole` has all the model's rows in their random order, and `kept` those over the thresholds.
+    """`whole` has all the model's rows, in their random order.
 
     `sample` names that order. Each model gets its own, since one that was taught by the verdicts
     would pass the old sample. `table` is a digest of the model's findings.
@@ -65,13 +70,36 @@ class Measure:
         rows = database.execute(_ROWS, {"labels": names, "seed": self.sample}).fetchnumpy()
         facts, labels, scores, lots = map(np.asarray, rows.values())
         self.whole = Sample(facts, labels.astype(int), scores, names).shuffled(lots, self.sample)
-        self.kept = self.whole.above(log.thresholds())
         self._marked = database.execute(_OUTCOMES).fetchall()
         self._applied = {verdict.id for verdict in log.standing(Verdict)}
+        self._kept: tuple[Keep | None, Sample] = None, self.whole
 
-    def outcomes(self, log: VerdictLog) -> dict[int, Outcome]:
+    def kept(self, log: VerdictLog) -> Sample:
+        """The rows over the thresholds, but for those that were judged before these were set.
+
+        Thresholds fit the luck of the verdicts that chose them, so only later ones can measure.
+        """
+        if (keep := log.keep()) != self._kept[0]:
+            earlier = {each.id for each in takewhile(lambda each: each is not keep, log.entries)}
+            outcomes = self.outcomes(log, earlier) if keep else {}
+            known = (fact for fact, each in outcomes.items() if each.is_right is not None)
+            self._kept = keep, self.whole.above(log.thresholds()).apart_from(known)
+        return self._kept[1]
+
+    def keeping(self, log: VerdictLog, target: float) -> Keep:
+        """The entry for thresholds that reach `target`. For 0 there are none."""
+        outcomes = self.outcomes(log)
+        try:
+            thresholds = choose_thresholds(self.whole, outcomes, target) if target else {}
+        except ValueError as error:
+            first = " Lift the present thresholds first, so that all rows are drawn."
+            raise ValueError(f"{error}{first if log.keep() else ''}") from error
+        expected = tally(self.whole.above(thresholds), outcomes).of_table()
+        return Keep(target=target, thresholds=thresholds, expected=expected)
+
+    def outcomes(self, log: VerdictLog, only: Container[str] | None = None) -> dict[int, Outcome]:
         """Each judged fact's verdict, also where the log has gone on since the tables were made."""
-        standing = {verdict.id: verdict for verdict in log.standing(Verdict)}
+        standing = {v.id: v for v in log.standing(Verdict) if only is None or v.id in only}
         drawn = {id_ for id_, verdict in standing.items() if verdict.sample == self.sample}
         outcomes = {}
         for fact, label, is_right, is_wrong, is_unsure, ids in self._marked:
@@ -87,11 +115,15 @@ class Measure:
 
     def report(self, log: VerdictLog, outcomes: Mapping[int, Outcome]) -> dict[str, Any]:
         """What precision.json holds."""
-        figures = estimate(self.kept, outcomes)
+        figures = estimate(self.kept(log), outcomes)
         drawn = [verdict for verdict in log.standing(Verdict) if verdict.sample]
         tables = [verdict.table for verdict in drawn if verdict.sample == self.sample]
-        note = ""
-        if drawn and figures["precision"] is None:
+        keep, note = log.keep(), ""
+        if tables and keep and keep.expected and figures["next"] and figures["sample"] < FRESH:
+            share, *interval = (round(each, 4) for each in keep.expected)
+            note = NEW_THRESHOLDS
+            figures |= {"precision": share, "interval": interval}
+        elif drawn and figures["precision"] is None:
             note = NEW_ROWS if tables else NEW_MODEL
             figures |= _earlier_figure(log)
         elif tables and figures["next"]:

@@ -69,11 +69,15 @@ class Merge(Entry):
 
 
 class Keep(Entry):
-    """The thresholds that were set to reach a precision. They replace any earlier ones."""
+    """The thresholds that were set to reach a precision. They replace any earlier ones.
+
+    `expected` is the precision and its interval, by the verdicts that chose the thresholds.
+    """
 
     type: Literal["keep"] = "keep"
     target: Probability
     thresholds: Thresholds
+    expected: tuple[float, float, float] | None = None
 
 
 class Sheet(Entry):

@@ -65,8 +65,13 @@ class VerdictLog:
         """The last word on each pair of names."""
         return list({frozenset((m.name, m.alias)): m for m in self.standing(Merge)}.values())
 
+    def keep(self) -> Keep | None:
+        """The entry whose thresholds are in force."""
+        last = next(reversed(self.standing(Keep)), None)
+        return last if last and last.thresholds else None
+
     def thresholds(self) -> Thresholds:
-        return next((each.thresholds for each in reversed(self.standing(Keep))), {})
+        return keep.thresholds if (keep := self.keep()) else {}
 
     def _parse(self, number: int, line: bytes) -> AnyEntry:
         try:

@@ -59,6 +59,10 @@ class Sample:
         limits = np.array([np.inf if each is None else each for each in least])
         return self._at(self.scores >= limits[self.labels]) if thresholds else self
 
+    def apart_from(self, facts: Iterable[int]) -> "Sample":
+        places = [place for place, _ in self.find(facts)]
+        return self._at(np.delete(np.arange(len(self)), places)) if places else self
+
     def places_of(self, label: str) -> np.ndarray:
         return self._places.get(label, np.array([], int))
 
@@ -77,7 +81,7 @@ class Sample:
         places = np.sort(places[self.facts[places] == wanted])
         return list(zip(places.tolist(), self.facts[places].tolist(), strict=True))
 
-    def without(self, judged: Iterable[int]) -> Iterator[int]:
+    def waiting(self, judged: Iterable[int]) -> Iterator[int]:
         """The facts that are still to be judged, in their turn."""
         done = set(judged)
         return (fact for fact in map(int, self.facts) if fact not in done)

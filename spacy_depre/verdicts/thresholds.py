@@ -9,7 +9,7 @@ from .estimate import sample_size, tally, wilson
 from .sample import Outcome, Sample
 
 # The fewest verdicts on the rows that stay, and the standard errors by which they must pass.
-LEAST_VERDICTS, MARGIN = 20, 1.0
+LEAST_VERDICTS, MARGIN = 20, 1.645
 # How strongly each label is held to be like the others, and a higher score to be better.
 LABEL_PRIOR, SLOPE_PRIOR, USUAL_SLOPE = 1.0, 0.1, 2.0
 
@@ -20,7 +20,9 @@ def choose_thresholds(sample: Sample, outcomes: Mapping[int, Outcome], target: f
     if low >= target:
         return {}
     judged = [(place, outcomes[fact]) for place, fact in sample.find(outcomes)]
-    size = sample_size(judged)
+    size, is_open = sample_size(judged), np.ones(len(sample), bool)
+    is_open[[place for place, each in judged if each.is_right is not None]] = False
+    accepted = sum(each.is_right is True for each in outcomes.values())
     judged = [(p, each) for p, each in judged if p < size and each.is_right is not None]
     if len(judged) < LEAST_VERDICTS:
         raise ValueError(
@@ -35,8 +37,14 @@ def choose_thresholds(sample: Sample, outcomes: Mapping[int, Outcome], target: f
         kept = right[merits[places] >= cut]
         if len(kept) < LEAST_VERDICTS:
             break
-        best = max(best, kept.mean())
-        if wilson(kept.mean(), 1 / len(kept), -MARGIN) >= target:
+        # Rows that were accepted stay whatever their scores, and those rejected are gone.
+        rest = np.count_nonzero(is_open & (merits >= cut))
+        likely, least = (
+            (accepted + rest * share) / max(accepted + rest, 1)
+            for share in (kept.mean(), wilson(kept.mean(), 1 / len(kept), -MARGIN))
+        )
+        best = max(best, likely)
+        if least >= target:
             return {} if len(kept) == len(right) else _thresholds(sample, merits >= cut)
     if best >= target:
         raise ValueError(

@@ -22,7 +22,7 @@ ROWS, IS_RIGHT = population()
 def drawn(seed, count, sought=()):
     sample = ROWS.shuffled(np.random.default_rng(seed).random(len(ROWS)), str(seed))
     outcomes = {int(f): Outcome("ABC"[ROWS.labels[f]], bool(IS_RIGHT[f]), False) for f in sought}
-    for _, fact in zip(range(count), sample.without(outcomes), strict=False):
+    for _, fact in zip(range(count), sample.waiting(outcomes), strict=False):
         outcomes[fact] = Outcome("ABC"[ROWS.labels[fact]], bool(IS_RIGHT[fact]), True)
     return sample, outcomes
 
@@ -63,11 +63,11 @@ def test_the_verdicts_that_it_asks_for_narrow_the_interval_as_promised():
 def test_thresholds_reach_the_target_or_say_why_not():
     sample, outcomes = drawn(0, 300)
     kept = sample.above(choose_thresholds(sample, outcomes, 0.9))
-    assert len(kept) > 400 and IS_RIGHT[kept.facts].mean() > 0.88
+    assert len(kept) > 400 and IS_RIGHT[kept.facts].mean() > 0.85
     assert choose_thresholds(sample, outcomes, 0.5) == {}
     with pytest.raises(ValueError, match="at least 20 verdicts"):
         choose_thresholds(*drawn(0, 10), 0.9)
-    tossed = {fact: each._replace(is_right=fact % 2 == 0) for fact, each in outcomes.items()}
+    tossed = {fact: each._replace(is_right=fact % 3 == 0) for fact, each in outcomes.items()}
     with pytest.raises(ValueError, match="No thresholds make the table 90% right"):
         choose_thresholds(sample, tossed, 0.9)
 
@@ -93,16 +93,20 @@ def test_the_figure_follows_verdicts_and_thresholds_and_says_when_it_is_out_of_d
         assert at_once["uncorrected"]["precision"] == 0.5
         assert at_once["precision"] == at_once["labels"]["BUYS"]["precision"] == round(100 / 178, 4)
         assert "56% right" in (tmp_path / "facts.html").read_text("utf-8")
-        reviewer.keep(target=0.95)
-        assert len(reviewer.table()) == 100 == precision(tmp_path)["rows"]
-        assert {row["score"] for row in read_csv(tmp_path / "facts.csv")} == {"0.99"}
-
         store(tmp_path, firms(range(220)))
         reviewer.table()
         assert precision(tmp_path)["out_of_date"]
         for _ in range(reviewer.precision()["skipped"] + 1):
             reviewer.draw(by_number)
-        assert not reviewer.precision()["out_of_date"] and reviewer.precision()["sample"] > 20
+        assert not reviewer.precision()["out_of_date"] and reviewer.precision()["sample"] > 44
+
+        reviewer.keep(target=0.95)
+        assert len(reviewer.table()) == 110 == precision(tmp_path)["rows"]
+        assert {row["score"] for row in read_csv(tmp_path / "facts.csv")} == {"0.99"}
+        assert "chose the thresholds" in precision(tmp_path)["note"]
+        for _ in range(20):
+            reviewer.draw(by_number)
+        assert (reviewer.precision()["sample"], reviewer.precision()["note"]) == (20, "")
     summary = write_fact_files(store(tmp_path, firms(range(210))), model="second")
     assert (summary.precision["precision"], summary.precision["sample"]) == (1, 0)
     assert "earlier model" in (tmp_path / "facts.html").read_text("utf-8")

@@ -21,10 +21,10 @@ const panel = new PrecisionPanel({
     judge.label = label;
     judge.next();
   },
-  onChange: () => byId("card").focus({ preventScroll: true }),
+  onChange: () => judge.next(),
 });
 
-function showState(latest) {
+function showState(latest, { isFollowed = true } = {}) {
   const earlier = state;
   state = latest;
   panel.show(state, judge.label);
@@ -33,7 +33,7 @@ function showState(latest) {
   if (state.problem) showProblem(`Verdicts are saved, but the table is not updated. ${state.problem}`);
   else if (earlier?.problem || byId("problem").textContent === GONE) showProblem("");
   // A card never changes under the user's eyes, but the list follows the tables.
-  if (!earlier || earlier.snapshot === state.snapshot) return;
+  if (!isFollowed || !earlier || earlier.snapshot === state.snapshot) return;
   const { view } = document.body.dataset;
   if (view === "explore" || (view === "judge" && !judge.card)) views[view].enter();
 }

@@ -30,8 +30,8 @@ class Judge {
 
   async next() {
     const { card, state } = await ask("next", { label: this.label });
+    showState(state, { isFollowed: false });
     this.show(card);
-    showState(state);
   }
 
   async judge(verdict, more) {
@@ -96,10 +96,10 @@ class Judge {
   }
 
   finished() {
-    const title = state?.precision.uncorrected.rows === 0 ? "The table has no rows" : `Every ${this.label} row has a verdict`;
+    const title = state?.precision.rows === 0 && !state.verdicts ? "The table has no rows" : `Every ${this.label} row has a verdict`;
     const hint = this.label
       ? "Choose another label, or this one again for all rows."
-      : "New rows come here when `extract` has read more documents.";
+      : "New rows come here when extract has read more documents.";
     return html("div", { class: "empty" }, html("h2", {}, title), html("p", {}, hint));
   }
 }

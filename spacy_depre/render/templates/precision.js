@@ -12,9 +12,8 @@ class PrecisionPanel {
 
   async keep(target) {
     try {
-      const { id, kept, of } = await ask("keep", { target });
-      given.push(id);
-      byId("keep-note").textContent = target ? `${leading(kept, of)} rows pass.` : "";
+      given.push((await ask("keep", { target })).id);
+      byId("keep-note").textContent = "";
       this.onChange();
     } catch (error) {
       byId("keep-note").textContent = error.message;
@@ -37,8 +36,9 @@ class PrecisionPanel {
         scale(report),
         line(interval[0] < interval[1] ? `95% interval: ${range(interval)}` : "Every row has been judged.", ""),
         line(note, "stale"),
-        line(sample && `From a random sample of ${plural(sample, "row")}.`),
+        line(sample && !note && `From a random sample of ${plural(sample, "row")}.`),
         uncorrected.interval &&
+          !Object.keys(report.thresholds).length &&
           percent(uncorrected.precision) !== percent(precision) &&
           line(`Before your corrections: ${percent(uncorrected.precision)}.`),
         line(unsure + skipped && `${plural(unsure + skipped, "unsure or skipped row")} ${unsure + skipped > 1 ? "widen" : "widens"} the interval.`),

@@ -2,7 +2,7 @@
 
 const TOKEN = new URLSearchParams(location.search).get("token");
 const GONE =
-  "The server does not answer. All your earlier verdicts are saved. Run `review` again, and open the address that it prints.";
+  "The server does not answer. All your earlier verdicts are saved. Start review again, and open the address that it prints.";
 const ANSWERS = {
   right: ["Right", "right"],
   wrong: ["Wrong", "false"],
