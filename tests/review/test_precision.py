@@ -100,7 +100,7 @@ def test_the_figure_follows_verdicts_and_thresholds_and_says_when_it_is_out_of_d
             reviewer.draw(by_number)
         assert not reviewer.precision()["out_of_date"] and reviewer.precision()["sample"] > 44
 
-        reviewer.keep(target=0.95)
+        reviewer.keep(target=0.9)
         assert len(reviewer.table()) == 110 == precision(tmp_path)["rows"]
         assert {row["score"] for row in read_csv(tmp_path / "facts.csv")} == {"0.99"}
         assert "chose the thresholds" in precision(tmp_path)["note"]
