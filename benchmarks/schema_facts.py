@@ -6,8 +6,9 @@ A file does not tell precisions apart, so give each its own.
 
 import random
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import product, starmap
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from spacy_depre.annotations.clean_text import clean_text
 from spacy_depre.annotations.schema import Record
 from spacy_depre.facts.status import status_of
 from spacy_depre.teachers.answers import AnswerStore
+from spacy_depre.teachers.arguments import Arguments
 from spacy_depre.teachers.assembly import add_teachers
 from spacy_depre.teachers.schema import Schema, read_schema
 
@@ -111,11 +113,39 @@ def statuses(gold: Record, doc: Doc) -> Iterable[tuple[str, str]]:
 
 
 @app.command()
+def reach(corpus: Path, part: str = "test") -> None:
+    """Count the deals by how many sentences apart their two sides are. No model is asked."""
+    gold = acquisitions.read(corpus, part)
+    nlp, teacher = pipeline(schema_of("acquisitions"), None)
+    gaps: dict[str, Counter[str]] = defaultdict(Counter)
+    docs = nlp.pipe((record.text for record in gold), disable=[teacher.name])
+    for record, doc in zip(gold, docs, strict=True):
+        slots, arguments = acquisitions.template(record), Arguments(doc, doc.ents, phrases=True)
+        sentences = [arguments.within(sentence) for sentence in doc.sents]
+        for way, name in (("own words", lambda _: None), ("with anaphors", arguments.name)):
+            names = [[name(span) or span.text for span in spans] for spans in sentences]
+            for sides in product(slots["PURCHASER"], slots["ACQUIRED"]):
+                places = product(*(_sentences_with(side, names) for side in sides))
+                gap = min((abs(one - other) for one, other in places), default=None)
+                gaps[way]["no mention" if gap is None else f"{min(gap, 2)} apart"] += 1
+    for way, counts in gaps.items():
+        print(way, sorted(counts.items()))
+
+
+def _sentences_with(wordings: list[str], names: list[list[str]]) -> list[int]:
+    pairs = (product(wordings, own) for own in names)
+    return [n for n, own in enumerate(pairs) if any(starmap(acquisitions.same_name, own))]
+
+
+@app.command()
 def titles(folder: Path, articles: int = 60, seed: int = 0, answers: Path | None = None) -> None:
-    """Print the `general` schema's WORKS_FOR rows for a sample of .txt files, in random order."""
-    paths, chance = sorted(folder.glob("*.txt")), random.Random(seed)
+    """Print the `general` schema's WORKS_FOR rows for a sample of text files, in random order."""
+    paths, chance = sorted(folder.iterdir()), random.Random(seed)
     nlp, _ = pipeline(only(read_schema("general"), ["WORKS_FOR"]), answers)
-    texts = (path.read_text(encoding="utf-8") for path in chance.sample(paths, articles))
+    texts = (
+        path.read_text(encoding="utf-8", errors="replace")
+        for path in chance.sample(paths, articles)
+    )
     rows = [row for doc in nlp.pipe(texts, batch_size=1) for row in _rows(doc)]
     for row in chance.sample(rows, len(rows)):
         print(row)

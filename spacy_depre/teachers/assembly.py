@@ -1,6 +1,6 @@
 """A whole pipeline around teachers, which works with no training."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from spacy.language import Language
@@ -24,7 +24,7 @@ def add_teachers(
     _add_names(nlp, schema)
     if mentions == "parser":
         _check_finder(nlp, schema)
-    if not any("token.is_sent_start" in _assigns(nlp, name) for name in nlp.pipe_names):
+    if not any("token.is_sent_start" in nlp.get_pipe_meta(n).assigns for n in nlp.pipe_names):
         nlp.add_pipe("sentencizer", before=_first_of_ours(nlp))
     add_layout_pipes(nlp)
     # A pipeline that was trained has its qualifier already, which has to stay last.
@@ -84,7 +84,3 @@ def _check_finder(nlp: Language, schema: Schema) -> None:
             schema.check_types(known, "the parser's NER")
         except ValueError as error:
             raise ValueError(f"{error} Or use --mentions given, or --mentions llm.") from None
-
-
-def _assigns(nlp: Language, name: str) -> Sequence[str]:
-    return list(nlp.get_pipe_meta(name).assigns)

@@ -1,7 +1,8 @@
 """The spans that could be a relation's details, such as its price or a job title."""
 
-from collections.abc import Iterator
-from itertools import islice, pairwise
+import re
+from collections.abc import Collection, Iterator
+from itertools import pairwise
 
 from spacy.tokens import Span, Token
 
@@ -16,9 +17,15 @@ MAX_VALUES = 8
 # The labels of spaCy's English parsers, and of Universal Dependencies.
 _MODIFIERS = ("compound", "amod", "nmod", "flat", "advmod", "npadvmod")
 _PREDICATES = ("attr", "oprd", "xcomp")
+_CLAUSES = ("relcl", "acl", "acl:relcl")
+# The word before a detail's slot, such as "over" in "{head} sued {tail} over {matter}."
+_LINK = re.compile(r"(\w+) \{(?!head|tail)", re.IGNORECASE)
 _NOUNS = ("NOUN", "PROPN")
 # These tell when a post is held, which is the fact's status and no part of the title.
-_TIMES = frozenset("former ex then new current outgoing incoming late next onetime".split())  # noqa: SIM905
+_TIMES = {
+    *("former", "ex", "then", "onetime", "late", "retired", "outgoing"),
+    *("current", "new", "next", "incoming", "elected"),
+}
 
 
 def detail_values(arguments: Arguments, head: Span, tail: Span, detail: Detail) -> list[Span]:
@@ -33,7 +40,8 @@ def detail_values(arguments: Arguments, head: Span, tail: Span, detail: Detail) 
         if not arguments.is_unlinked(span)
     ]
     if not detail.types or PHRASE in detail.types:
-        values += tied_phrases(arguments, head, tail)
+        links = (word.lower() for each in detail.statements for word in _LINK.findall(each))
+        values += tied_phrases(arguments, head, tail, {"as", *links})
     values.sort(key=lambda span: max(start - span.end, span.start - end, 0))
     return values[:MAX_VALUES]
 
@@ -69,13 +77,17 @@ def value_at(arguments: Arguments, relation: Relation, detail: Detail, word: Tok
     return phrase_at(arguments, word) if not detail.types or PHRASE in detail.types else None
 
 
-def tied_phrases(arguments: Arguments, head: Span, tail: Span) -> list[Span]:
-    """The noun phrases on the path between two mentions, or that describe one of them."""
+def tied_phrases(
+    arguments: Arguments, head: Span, tail: Span, links: Collection[str] = ("as",)
+) -> list[Span]:
+    """The noun phrases that describe one of two mentions, or hang on their path by `links`."""
     if not has_phrases(head.doc):
         return []
-    nouns = (noun for word in path_between(head.root, tail.root) for noun in _nouns_at(word))
-    beside = (_word_before(span) for span in (head, tail))
-    found = (phrase_at(arguments, noun) for noun in (*nouns, *beside) if noun is not None)
+    nouns = [noun for span in (head, tail) for noun in _describing(span)]
+    for word in path_between(head.root, tail.root):
+        nouns += (child for child in word.rights if child.dep_ in _PREDICATES)
+        nouns += (noun for link in word.rights if link.lower_ in links for noun in link.rights)
+    found = (phrase_at(arguments, noun) for noun in nouns[: 4 * MAX_VALUES])
     phrases = list(dict.fromkeys(filter(None, found)))
     return [
         one
@@ -97,7 +109,8 @@ def phrase_at(arguments: Arguments, noun: Token) -> Span | None:
         start = noun.i
         for word in reversed(list(doc[sentence.start : noun.i])):
             is_modifier = word.dep_ in _MODIFIERS and word.head.i >= start or word.text == "-"
-            if word.i in taken or word.lower_ in _TIMES or not (is_modifier or word.is_space):
+            is_time = word.lower_ in _TIMES
+            if word.i in taken or is_time or not (is_modifier or word.is_space):
                 break
             start = word.i
         return next(
@@ -116,7 +129,8 @@ def phrase_at(arguments: Arguments, noun: Token) -> Span | None:
     for link in (word for word in last.rights if word.lower_ in ("of", "for")):
         field = next(filter(is_free, link.rights), None)
         if field and not doc[last.i + 1 : first_word(field)].text.replace(link.text, "").strip():
-            last = field if field.pos_ == "NOUN" or noun.is_title else last
+            is_field = field.pos_ == "NOUN" or noun.is_title
+            last = field if is_field and field.i + 1 not in taken else last
     return Span(doc, start, last.i + 1, PHRASE)
 
 
@@ -131,20 +145,17 @@ def path_between(one: Token, other: Token) -> list[Token]:
     return [one, other] if top is None else [*up[: up.index(top) + 1], *down[: down.index(top)]]
 
 
-def _nouns_at(word: Token) -> Iterator[Token]:
-    """The word, and the nouns in "A, a director", "is a director" and "works as a director"."""
-    yield word
-    if word.dep_ == "appos":
-        yield word.head
-    for child in islice(word.children, 4 * MAX_VALUES):
-        if child.dep_ in ("appos", *_PREDICATES):
+def _describing(span: Span) -> Iterator[Token]:
+    """The nouns in "A, a director", "a director, A", "A, who is a director" and "director A"."""
+    root = span.root
+    if root.dep_ == "appos":
+        yield root.head
+    for child in root.rights:
+        if child.dep_ == "appos":
             yield child
-        elif child.lower_ == "as":
-            yield from child.rights
-
-
-def _word_before(span: Span) -> Token | None:
-    """As in "Orvane director Ida Brenn"."""
+        elif child.dep_ in _CLAUSES:
+            yield from (word for word in child.rights if word.dep_ in _PREDICATES)
     before = (span.doc[i] for i in range(span.start - 1, -1, -1))
     word = next((each for each in before if not each.is_space), None)
-    return word if word is not None and word.dep_ in _MODIFIERS else None
+    if word is not None and (word.dep_ in _MODIFIERS or word == root.head):
+        yield word

@@ -191,6 +191,7 @@ def test_without_a_parse_it_says_what_it_cannot_find(teacher, make):
         ("Mary Jones is chairman and chief executive of Siemens.", "chairman and chief executive"),
         ("Siemens spokeswoman Mary Jones declined to comment.", "spokeswoman"),
         ("Mary Jones works as a software engineer at Siemens.", "software engineer"),
+        ("Mary Jones, who was treasurer, left Siemens.", "treasurer"),
         ("Mary Jones, head of research at Siemens, agreed.", "head of research"),
     ],
 )
