@@ -7,6 +7,7 @@ from spacy.pipeline import EntityRuler, Pipe, SpanRuler
 from spacy.tokens import Doc
 
 from ..annotations import SPANS_KEY
+from .correction.dates import split_lifespans
 from .correction.edges import (
     Mention,
     is_no_name,
@@ -61,7 +62,7 @@ class NameCorrector(Pipe):
 
 def correct(parse: Parse, mentions: list[Mention]) -> list[Mention]:
     """The mentions with their edges and types settled. One without a label is no name."""
-    mentions = whole_sums(parse, mentions)
+    mentions = split_lifespans(parse, whole_sums(parse, mentions))
     names = [m for m in mentions if m.label in NAME_TYPES]
     trim(parse, names)
     taken = {word for mention in mentions for word in range(mention.start, mention.end)}

@@ -66,12 +66,14 @@ def make_alias_resolver(
     "anaphora_resolver",
     requires=["doc.ents"],
     assigns=["doc.spans"],
-    default_config={"spans_key": "sc"},
+    default_config={"spans_key": "sc", "relatives": False},
 )
-def make_anaphora_resolver(nlp: Language, name: str, spans_key: str | None) -> Pipe:
+def make_anaphora_resolver(
+    nlp: Language, name: str, spans_key: str | None, relatives: bool
+) -> Pipe:
     from .resolver import AnaphoraResolver
 
-    return AnaphoraResolver(nlp, name, spans_key=spans_key)
+    return AnaphoraResolver(nlp, name, spans_key=spans_key, relatives=relatives)
 
 
 @registry.misc("spacy_depre.entities.v2")

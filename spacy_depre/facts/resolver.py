@@ -18,6 +18,7 @@ from ..annotations.storage import offsets
 from .alias_table import AliasRow, AliasTable
 from .anaphora.linking import link_anaphors
 from .anaphora.pronouns import pronoun_kinds
+from .anaphora.relatives import link_relatives
 from .grouping import Grouping
 from .names import demonyms, kind_of
 from .parse import Parse, has_english_parse
@@ -102,8 +103,10 @@ class AliasResolver(Pipe):
 class AnaphoraResolver(Pipe):
     """Links pronouns, descriptions, titles and demonyms to the entities that they stand for."""
 
-    def __init__(self, nlp: Language, name: str, *, spans_key: str | None) -> None:
-        self.name, self.spans_key = name, spans_key
+    def __init__(
+        self, nlp: Language, name: str, *, spans_key: str | None, relatives: bool = False
+    ) -> None:
+        self.name, self.spans_key, self.relatives = name, spans_key, relatives
         self._nlp = nlp
 
     def __call__(self, doc: Doc) -> Doc:
@@ -114,6 +117,8 @@ class AnaphoraResolver(Pipe):
         clusters += [Cluster((s,)) for s in mentions if (s.start, s.end) not in clustered]
         parse, types = Parse(doc), self._types(doc, mentions)
         discourse = link_anaphors(parse, [cluster.mentions for cluster in clusters])
+        if self.relatives:
+            link_relatives(discourse)
 
         anaphors, added = list(_demonyms(mentions, types)), defaultdict(list)
         for start, end, kind, referent, antecedent, score in discourse.links.values():

@@ -172,3 +172,18 @@ def test_anaphors_are_stored_and_a_second_run_changes_nothing(parse, pieces):
     assert links(stored) == links(from_record(NLP.vocab, record)) == expected
     assert links(Doc.from_docs([doc, doc])) == expected * 2
     assert to_record(resolve(doc)) == record
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (f"{TOM} met {IDA}, who founded {ORVANE}.", ["who = Ida Brenn"]),
+        (f"{IDA} left {ORVANE}, which makes cranes.", ["which = Orvane"]),
+        (f"{IDA} sold a crane that was rusty.", []),
+        (f"{IDA} asked who had called.", []),
+    ],
+)
+def test_relative_pronouns_are_linked_on_request(parse, text, expected):
+    relatives = spacy.blank("en").add_pipe("anaphora_resolver", config={"relatives": True})
+    assert links(relatives(ALIASES(parse(text)))) == expected
+    assert links(resolve(parse(text))) == []

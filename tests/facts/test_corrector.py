@@ -32,6 +32,12 @@ def entities(doc):
         ("[Zelmar|PERSON]'s chief executive quit.", "[Zelmar|ORG]"),
         ("[Zelmar Oil Ltd|ORG] grew. [Zelmar|GPE] hired.", "[Zelmar Oil Ltd|ORG] [Zelmar|ORG]"),
         ("[Ida Brenn|PERSON] won. [Brenn|ORG] smiled.", "[Ida Brenn|PERSON] [Brenn|PERSON]"),
+        (
+            "It was ([4 May 1901 - 2|DATE] [June 1980|DATE]) in all.",
+            "[4 May 1901|DATE] [2 June 1980|DATE]",
+        ),
+        ("It was ([May 4, 1901 – 1980|DATE]) in all.", "[May 4, 1901|DATE] [1980|DATE]"),
+        ("It ran in [1901 - 1980|DATE].", "[1901 - 1980|DATE]"),
         ("We asked Mrs [Brenn|ORG].", "[Mrs Brenn|PERSON]"),
         (
             "[Paul Ostrey|PERSON] Jr. joined [Tessel|ORG] Inc.",

@@ -6,6 +6,8 @@ neuter_pronouns: it its
 plural_pronouns: they them their
 speaker_pronouns: i me my
 speakers_group_pronouns: we us our
+personal_relatives: who whom whose
+other_relatives: which that where
 
 speech_verbs: >-
   say says said saying tell tells told telling add adds added adding explain explains explained

@@ -53,3 +53,7 @@ no_names: >-
   october november december christmas easter god age inc corp co ltd llc plc
 # A person's name has none of these.
 english_small_words: of the and for in on at & 's ’s
+
+months: >-
+  january february march april may june july august september october november december
+  jan feb mar apr jun jul aug sep sept oct nov dec
