@@ -39,6 +39,8 @@ workflows:
   scierc-raw: [convert-scierc-raw, train-scierc-raw]
   scierc-distill: [convert-scierc-raw, convert-agenda, train-scierc-teacher, distill-scierc]
   acquisitions: [convert-acquisitions, train-acquisitions]
+  knowledgenet: [train-knowledgenet]
+  general: [calibrate-general, train-general]
   tacred: [convert-tacred, train-tacred]
   spouse: [convert-spouse, train-spouse]
   cdr: [convert-cdr, train-cdr]
@@ -148,6 +150,29 @@ commands:
         ${vars.python} -m benchmarks.acquisitions training/acquisitions-${vars.component}${vars.tag}/model-best
         "${vars.corpora}/acquisitions" --part test --gpu-id ${vars.gpu}
         --output metrics/acquisitions-${vars.component}${vars.tag}.json
+
+  - name: train-knowledgenet
+    help: Train a sentence component with and without syntax, and score the fourth fold from raw text.
+    script:
+      - >-
+        ${vars.python} -m scripts.general.knowledgenet "${vars.corpora}" knowledgenet-${vars.component}${vars.tag}
+        --component ${vars.component} --seed ${vars.seed} --epochs ${vars.epochs} --syntax
+      - >-
+        ${vars.python} -m scripts.general.knowledgenet "${vars.corpora}" knowledgenet-${vars.component}-no-syntax${vars.tag}
+        --component ${vars.component} --seed ${vars.seed} --epochs ${vars.epochs} --no-syntax
+
+  - name: calibrate-general
+    help: Train the ready model without KnowledgeNet's third fold, and fit its scores and thresholds on that fold and on news.
+    script:
+      - ${vars.python} -m scripts.general.train "${vars.corpora}" training/general-dev --seed ${vars.seed} --epochs ${vars.epochs} --no-third-fold
+      - ${vars.python} -m scripts.general.calibrate "${vars.corpora}" training/general-dev
+
+  - name: train-general
+    help: Train it again with the third fold, put it into spacy_depre/ready/general, and score the fourth fold.
+    script:
+      - ${vars.python} -m scripts.general.train "${vars.corpora}" training/general --seed ${vars.seed} --epochs ${vars.epochs} --third-fold
+      - ${vars.python} -m scripts.general.package training/general training/general-dev/calibration.json
+      - ${vars.python} -m scripts.general.score "${vars.corpora}" training/general-dev/calibration.json metrics/general.json
 
   - name: convert-tacred
     help: Read your licensed copy of TACRED, from tacred/{train,dev,test}.json.
@@ -435,13 +460,20 @@ assets:
     url: https://raw.githubusercontent.com/diffbot/knowledge-net/abc4ed3ebb88bfde8c1f02709371324ae6347ba0/human_readable-v10-notest.zip
     checksum: "c1fcc3731a9ec3b4a04d6e885f1f150b"
     extra: true
-  # These three archives are made on request, and have no fixed checksum.
+  - dest: assets/corpora/knowledgenet/test-no-facts.json
+    url: https://raw.githubusercontent.com/diffbot/knowledge-net/abc4ed3ebb88bfde8c1f02709371324ae6347ba0/dataset/test-no-facts.json
+    checksum: "33d88725d3a84c12a0b20d9e792f507d"
+    extra: true
+  # These four archives are made on request, and have no fixed checksum.
   # Their addresses at github.com would be rewritten by `project assets` into ones that do not exist.
   - dest: assets/corpora/bionlp2013_cg/bionlp-st-2013-cg.tar.gz
     url: https://codeload.github.com/openbiocorpora/bionlp-st-2013-cg/tar.gz/b4a603dee25bd6ac5636017c2be41fd2edc52a3e
     extra: true
   - dest: assets/corpora/acquisitions/acquisitions.tar.gz
     url: https://codeload.github.com/gabekudirka/corporate-acquisition-event-extraction-nlp/tar.gz/0575d84c17e024669e96a23f7e3de3d14a521c94
+    extra: true
+  - dest: assets/corpora/gum/gum.tar.gz
+    url: https://codeload.github.com/amir-zeldes/gum/tar.gz/72ce5ac14978a324c2fd18d49484e65292cbe316
     extra: true
   - dest: assets/corpora/genia2011/bionlp-st-2011-ge.tar.gz
     url: https://codeload.github.com/openbiocorpora/bionlp-st-2011-ge/tar.gz/8d588346aecbaff4d3400e095ba969d697cdb8a7

@@ -17,7 +17,7 @@ import srsly
 import typer
 from spacy.tokens import Doc, Span
 
-from spacy_depre import Relation, get_relations
+from spacy_depre import Relation, get_relations, load
 from spacy_depre.annotations.anaphors import get_anaphors
 from spacy_depre.annotations.schema import Record
 from spacy_depre.annotations.storage import offsets
@@ -141,7 +141,7 @@ def main(
     if gpu_id >= 0:
         spacy.require_gpu(gpu_id)
     gold = read(corpus, part)
-    scores = score(gold, spacy.load(model).pipe(record.text for record in gold))
+    scores = score(gold, load(model).pipe(record.text for record in gold))
     for name, each in scores["counts"].items():
         figures = (f"{key.upper()} {100 * each[key]:5.1f}" for key in "prf")
         print(f"{name:<8}", *figures, f"of {each['gold']}")

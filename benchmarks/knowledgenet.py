@@ -8,18 +8,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import spacy
 import srsly
 import typer
 from spacy.tokens import Doc
 
-from spacy_depre import get_relations
+from spacy_depre import get_relations, load
 from spacy_depre.annotations.schema import Record
 from spacy_depre.annotations.storage import Anchor, offsets
 from spacy_depre.formats.corpus import read_corpus
 from spacy_depre.formats.options import Options
 from spacy_depre.formats.readers.knowledgenet import SYMMETRIC
 from spacy_depre.formats.report import ConversionReport
+from spacy_depre.pipeline.thresholds import Threshold, threshold_of
 from spacy_depre.scoring.tally import Outcome, Tally, by_label
 
 Fact = tuple[str, Anchor, Anchor]
@@ -54,7 +54,18 @@ def compare(gold: Record, doc: Doc) -> Iterator[Outcome]:
 
 def score(gold: Iterable[Record], docs: Iterable[Doc]) -> dict[str, Any]:
     outcomes = [each for pair in zip(gold, docs, strict=True) for each in compare(*pair)]
-    return {**Tally.of(outcomes).scores(), "labels": by_label(outcomes)}
+    return scores_at(outcomes, 0.0)
+
+
+def scores_at(outcomes: Iterable[Outcome], threshold: Threshold) -> dict[str, Any]:
+    """The scores without the predictions under `threshold`, which is one number or one a label."""
+    kept = [
+        each._replace(matched=each.matched and is_kept)
+        for each in outcomes
+        for is_kept in [each.score >= threshold_of(threshold, each.label)]
+        if each.gold or is_kept
+    ]
+    return {**Tally.of(kept).scores(), "labels": by_label(kept)}
 
 
 def _match(first: Sequence[Any], second: Sequence[Any]) -> bool:
@@ -65,7 +76,7 @@ def _match(first: Sequence[Any], second: Sequence[Any]) -> bool:
 def main(model: str, corpus: Path, part: str = "dev", output: Path | None = None) -> None:
     """Score MODEL on a part of CORPUS, which is the zip of KnowledgeNet's table or its folder."""
     gold = read(corpus, part)
-    scores = score(gold, spacy.load(model).pipe(record.text for record in gold))
+    scores = score(gold, load(model).pipe(record.text for record in gold))
     for name, each in {**scores["labels"], "all": scores}.items():
         print(f"{name:<18}", *(f"{key.upper()} {100 * each[key]:5.1f}" for key in "prf"))
     if output:

@@ -15,6 +15,7 @@ from .annotations import (
     set_relations,
     to_record,
 )
+from .ready import load
 
 __all__ = [
     "Argument",
@@ -25,6 +26,7 @@ __all__ = [
     "from_record",
     "get_events",
     "get_relations",
+    "load",
     "register_extensions",
     "set_events",
     "set_judged",

@@ -18,6 +18,7 @@ from ..annotations.info import note_symmetric
 from ..inputs.raw import RawDocument
 from ..pipeline.interfaces import extractor_names, symmetric_labels, undeclared_names
 from ..pipeline.whitespace import add_layout_pipes
+from ..ready import load
 from .docs import GivenMentions, make_doc
 from .items import OUTAGE, OutputLine, RunStopped, failure, success
 from .proposals import Proposer
@@ -53,7 +54,7 @@ class Annotator:
             import_code(code)
         self._gpu_id = gpu_id
         self._choose_device()
-        self._nlp = spacy.load(model)
+        self._nlp = load(model)
         has_extractor = extractor_names(self._nlp) or undeclared_names(self._nlp)
         self._warnings = () if has_extractor else (NO_EXTRACTOR.format(model=model),)
         add_layout_pipes(self._nlp)

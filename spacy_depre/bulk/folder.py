@@ -180,8 +180,7 @@ def counted(count: int, noun: str) -> str:
 
 def workers_that_pay(job: Job, plan: Plan) -> int:
     """As many as there are cores, half the memory has room for, and the text repays."""
-    folder = job.model_folder()
-    files = list(walk_folder(folder))
+    files = walk_folder(job.model_folder())
     configs = (load_config(file) for file in files if file.name == "config.cfg")
     factories = {
         each.get("factory") for config in configs for each in config["components"].values()
@@ -191,8 +190,7 @@ def workers_that_pay(job: Job, plan: Plan) -> int:
         return 1
     is_slow = not factories.isdisjoint({"zeroshot_relex", "transformer", "curated_transformer"})
     repaid = plan.characters // (CHARACTERS_A_SLOW_WORKER if is_slow else CHARACTERS_A_WORKER)
-    size = sum(file.stat().st_size for file in files)
-    size += SLOW_WORKER_BYTES if is_slow else WORKER_BYTES
+    size = job.model_size() + (SLOW_WORKER_BYTES if is_slow else WORKER_BYTES)
     return max(1, min(repaid, plan.to_read, _cores(), _memory() // 2 // size, MAX_WORKERS))
 
 

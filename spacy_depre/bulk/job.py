@@ -11,6 +11,7 @@ from pathlib import Path
 
 from spacy.util import get_package_path, is_package
 
+from .. import ready
 from ..inputs.documents import DocumentSource
 from ..inputs.file import InputFile
 from ..inputs.listing import walk_folder
@@ -85,13 +86,22 @@ class Job:
         )
 
     def model_folder(self) -> Path:
+        if ready.is_ready(self.model):
+            ready.require_parser()
+            return ready.FOLDER
         folder = get_package_path(self.model) if is_package(self.model) else Path(self.model)
         if not (folder / "meta.json").is_file():
             raise FileNotFoundError(
                 f"Found no pipeline at {self.model}. Give a folder with a meta.json, such as "
-                f"training/model-best, or the name of an installed pipeline."
+                f"training/model-best, the name of an installed pipeline, or general."
             )
         return folder
+
+    def model_size(self) -> int:
+        """In bytes, with the parser that the ready pipeline loads."""
+        folders = [self.model_folder()]
+        folders += [get_package_path(ready.PARSER)] if ready.is_ready(self.model) else []
+        return sum(file.stat().st_size for folder in folders for file in walk_folder(folder))
 
     def model_digest(self) -> str:
         folder = self.model_folder()

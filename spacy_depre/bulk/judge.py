@@ -16,6 +16,7 @@ from ..inputs.raw import Json
 from ..pipeline.interfaces import extracted_kinds, symmetric_labels
 from ..pipeline.probabilities import Candidate, GivesProbabilities, Probabilities
 from ..pipeline.whitespace import add_layout_pipes
+from ..ready import load
 from ..teachers.answers import AnswerStore
 from ..teachers.base import Teacher
 from .annotator import import_code
@@ -50,7 +51,7 @@ class Judge:
             import_code(job.code)
         if job.gpu_id >= 0:
             spacy.require_gpu(job.gpu_id)
-        self.nlp = spacy.load(job.model)
+        self.nlp = load(job.model)
         add_layout_pipes(self.nlp)
         self._pipes: list[Any] = [
             pipe

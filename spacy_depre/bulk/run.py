@@ -9,6 +9,7 @@ from pathlib import Path
 
 from spacy.util import is_package
 
+from ..ready import is_ready
 from .cluster import connected, require_ray
 from .items import OutputLine
 from .job import Job
@@ -38,9 +39,10 @@ def ray_engine(n_process: int, address: str | None) -> Engine:
 
     def engine(job: Job, skip: int) -> Generator[list[OutputLine], None, None]:
         # A cluster's workers have a working directory of their own.
+        is_named = is_package(job.model) or is_ready(job.model)
         job = replace(
             job,
-            model=job.model if is_package(job.model) else str(Path(job.model).absolute()),
+            model=job.model if is_named else str(Path(job.model).absolute()),
             code=job.code and job.code.absolute(),
         )
         with connected(address, cpus=n_process, gpu_id=job.gpu_id):

@@ -24,7 +24,7 @@ from .group import (
 
 @command("apply")
 def apply(
-    model: Annotated[str, Argument(help="A pipeline's folder or package name.")],
+    model: Annotated[str, Argument(help="A pipeline's folder or package name, or general.")],
     input_path: Annotated[
         list[Path], Argument(metavar="INPUT...", help="Files, folders or archives of documents.")
     ],

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
+from ..ready import GENERAL, is_ready
 from .group import (
     SOME_FAILED,
     BatchSize,
@@ -44,7 +45,9 @@ def extract(
         list[Path], Argument(metavar="INPUT...", help="Files, folders or archives of documents.")
     ],
     folder: Annotated[Path, Argument(help="The folder to write, or to bring up to date.")],
-    model: Annotated[str, Option("--model", "-m", help="A pipeline's folder or package name.")],
+    model: Annotated[
+        str, Option("--model", "-m", help="A pipeline's folder or package name.")
+    ] = GENERAL,
     aliases: Annotated[
         Path | None,
         Option(
@@ -102,7 +105,7 @@ def extract(
     if aliases is None and (folder / ALIASES).is_file():
         aliases = folder / ALIASES
         typer.echo(f"Using the names in {aliases}.", err=True)
-    without = [path for path in (folder, Path(model), aliases) if path]
+    without = [path for path in (folder, None if is_ready(model) else Path(model), aliases) if path]
     without += [Path(verify)] if verify and Path(verify, "config.cfg").exists() else []
     source = DocumentSource(inputs, lines, text_column, id_column, without)
     job = Job(model, source, batch_size, gpu_id, code, facts=True, proposes=verify is not None)

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 from wasabi import msg
 
+from ..ready import GENERAL, is_ready, load
 from .group import command
 
 
@@ -72,12 +73,11 @@ def init_config(
     ] = False,
 ) -> None:
     """Write a config for `spacy train`, fitted to the data."""
-    import spacy
     from spacy.tokenizer import Tokenizer
     from spacy.vocab import Vocab
     from tqdm import tqdm
 
-    from ..files import replacing
+    from ..files import replacing, replacing_folder
     from ..formats.parser import load_pipeline
     from ..inputs.results import read_documents
     from ..training.choices import Choices
@@ -112,7 +112,14 @@ def init_config(
                 "--continue-from keeps the pipeline's components and their settings. "
                 "Give only --data, --epochs and --seed with it."
             )
-        plan = continue_config(continue_from, spacy.load(continue_from), choices, profile)
+        trained, source = load(continue_from), continue_from
+        if is_ready(continue_from):
+            source = str(output.with_name(f"{output.stem}-{GENERAL}"))
+        plan = continue_config(source, trained, choices, profile)
+        if source != continue_from:
+            with replacing_folder(Path(source)) as scratch:
+                trained.to_disk(scratch)
+            msg.info(f"Copied the ready pipeline to {source}, where `spacy train` will read it")
     else:
         choices.check(profile)
         base = load_pipeline(choices.parser)

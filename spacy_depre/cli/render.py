@@ -14,6 +14,7 @@ from spacy.tokens import Doc, Span
 
 from ..annotations import get_info, set_events, set_info, set_relations
 from ..files import replacing
+from ..ready import load
 from .export import check_output, own_aliases
 from .group import command, warn
 
@@ -62,7 +63,7 @@ def render(
     if suffix not in (".html", ".htm", ".svg"):
         raise ValueError(f"Cannot write {output}. Give a name that ends in .html or .svg.")
     check_output(output, [*input, gold, aliases])
-    nlp = spacy.load(model) if model else spacy.blank("xx")
+    nlp = load(model) if model else spacy.blank("xx")
     add_layout_pipes(nlp)
     skipped, corrected = SkippedFiles(), Counter[str]()
     results = read_corrected(input, nlp.vocab, skipped, corrected)

@@ -19,6 +19,7 @@ from ..formats.parser import assigning
 from ..formats.parser import load_pipeline as load_parser
 from ..pipeline.factories import FACTORIES
 from ..pipeline.interfaces import undeclared_names
+from ..ready import PARSER, is_ready
 from ..teachers.base import Teacher
 from ..teachers.llm import LLMRelations
 from ..teachers.schema import Definition
@@ -78,6 +79,7 @@ class TeacherTraits:
         own = [name for name in own if not _is_transformer(nlp, name)]
         if parser is None and _can_lend(nlp, own):
             parser, base = model if is_package(model) else str(Path(model).absolute()), nlp
+            parser = PARSER if is_ready(model) else parser
             _keep_only(base, own)
         else:
             parser = parser or Choices.parser

@@ -3,13 +3,14 @@
 from collections.abc import Collection
 from pathlib import Path
 
-import spacy
 from spacy.language import Language
+from spacy.util import is_package
 from thinc.api import Model
 
 from ..annotations.finders import mention_finders
 from ..pipeline import factories  # noqa: F401 (registers the components)
 from ..pipeline.interfaces import ReadsSyntax, TunableFinder, extracted_kinds
+from ..ready import is_ready, load
 from .extractors import ExtractorInfo
 
 SYNTAX = ("token.dep", "token.is_sent_start")
@@ -18,13 +19,13 @@ AROUND_PARSER = ("attribute_ruler", "hide_whitespace", "restore_whitespace")
 
 
 def load_pipeline(model: str) -> Language:
-    if not (Path(model, "config.cfg").exists() or spacy.util.is_package(model)):
+    if not (Path(model, "config.cfg").exists() or is_package(model) or is_ready(model)):
         raise OSError(
-            f"There is no pipeline at {model!r}. Give an installed package, or a folder that "
-            f"`spacy train` wrote, such as training/model-best."
+            f"There is no pipeline at {model!r}. Give general, an installed package, or a folder "
+            f"that `spacy train` wrote, such as training/model-best."
         )
     try:
-        return spacy.load(model)
+        return load(model)
     except ValueError as error:
         raise ValueError(f"Cannot load the pipeline at {model!r}: {error}") from error
 

@@ -10,6 +10,7 @@ from thinc.api import Config
 from ..files import replacing
 from ..pipeline.config_names import to_config
 from ..pipeline.factories import FACTORIES
+from ..ready import is_ready
 
 # These factories decode the labels that a config cannot hold as they are. A user's may not.
 DECODING = (*FACTORIES, "relation_ensemble")
@@ -17,6 +18,11 @@ DECODING = (*FACTORIES, "relation_ensemble")
 
 def config_path(model: str) -> Path:
     path = Path(model, "config.cfg")
+    if is_ready(model):
+        raise OSError(
+            "--save cannot change the ready pipeline. Make a copy with "
+            "`spacy_depre.load('general').to_disk('FOLDER')`, and give that folder."
+        )
     if not path.exists():
         raise OSError(
             f"--save changes a pipeline's folder, and {model!r} has no config.cfg. Give the "

@@ -143,6 +143,28 @@ def build_network(model: Adapter, *, keep_weights: bool, **sizes: Any) -> None:
     model.shims[0] = shim
 
 
+def get_weights(model: Adapter) -> dict[str, Any]:
+    """Copies of the network's and its encoder's weights, as NumPy arrays by name."""
+    network = model.shims[0]._model.state_dict()
+    return {name: weight.cpu().numpy().copy() for name, weight in network.items()} | {
+        key: np.array(model.ops.to_numpy(node.get_param(name)))
+        for key, node, name in _encoder_params(model)
+    }
+
+
+def set_weights(model: Adapter, weights: dict[str, Any]) -> None:
+    """The reverse of `get_weights`, for a model that is built to the same sizes."""
+    rest = {name: weight.astype(np.float32) for name, weight in weights.items()}
+    for key, node, name in _encoder_params(model):
+        node.set_param(name, model.ops.asarray(rest.pop(key)))
+    model.shims[0]._model.load_state_dict({name: torch.tensor(w) for name, w in rest.items()})
+
+
+def _encoder_params(model: Adapter) -> Iterator[tuple[str, Model, str]]:
+    params = ((node, name) for node in model.get_ref("tok2vec").walk() for name in node.param_names)
+    return ((f"tok2vec.{n}.{name}", node, name) for n, (node, name) in enumerate(params))
+
+
 def _inherit(grown: nn.Module, old: nn.Module) -> None:
     """Until they are trained, new labels are unlikely and new symbols read as unknown ones."""
     weights = grown.state_dict()

@@ -76,6 +76,8 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
 
     by_sentence: bool
     detail_threshold = 1.0
+    # Where only some of the training Docs mark details, this says which. The others teach none.
+    marks_details: Callable[[Doc], bool] | None = None
 
     def __init__(
         self,
@@ -347,6 +349,8 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
         judged = judged_labels(annotated, reading.entities, candidates.tuples, self.labels)
         allowed = candidates.allowed & (judged | (targets > 0))
         keep = self._rows_needed(np.asarray(allowed.any(1)))
+        if self.marks_details and not self.marks_details(annotated.reference):
+            related = []
         return replace(
             candidates,
             tuples=candidates.tuples[keep],

@@ -1,0 +1,82 @@
+"""The ready pipeline `general`: spaCy's English parser, the resolvers, and a model that we trained.
+
+The model's folder has its settings in `config.cfg`, its labels in `labels.json`, and its weights.
+spaCy imports this module for every pipeline, so each function imports what it needs when called.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import spacy
+import srsly
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+GENERAL = "general"
+FOLDER = Path(__file__).parent / GENERAL
+PARSER = "en_core_web_lg"
+EXTRACTOR = "general_relex"
+
+
+def load(name: str | Path = GENERAL) -> Language:
+    """The ready pipeline for "general", unless a pipeline's folder has that name.
+
+    Any other name goes to `spacy.load`.
+    """
+    return load_ready(FOLDER) if is_ready(name) else spacy.load(name)
+
+
+def is_ready(name: str | Path) -> bool:
+    """Whether `name` means the ready pipeline. Only a pipeline's folder hides it."""
+    return name == GENERAL and not Path(name, "config.cfg").exists()
+
+
+def require_parser() -> None:
+    if not spacy.util.is_package(PARSER):
+        raise OSError(
+            f"The ready pipeline needs spaCy's {PARSER}, which is not installed. Run "
+            f"`python -m spacy download {PARSER}`, or `conda install -c conda-forge "
+            f"spacy-model-{PARSER}`."
+        )
+
+
+def load_base() -> Language:
+    """All of the ready pipeline but its extractor."""
+    from ..facts.factories import add_fact_pipes
+    from ..ml.embed_once import embed_once
+    from ..pipeline.whitespace import add_layout_pipes
+
+    require_parser()
+    nlp = embed_once(spacy.load(PARSER, exclude=["senter"]))
+    add_layout_pipes(nlp)
+    nlp.add_pipe("anaphora_resolver", config={"relatives": True})
+    add_fact_pipes(nlp)
+    # `--continue-from` leaves these alone, and `distill` lends them to a student.
+    nlp.config["training"].update(frozen_components=nlp.pipe_names, annotating_components=[])
+    nlp.config["nlp"]["after_pipeline_creation"] = {"@callbacks": "spacy_depre.embed_once.v1"}
+    return nlp
+
+
+def add_extractor(nlp: Language, block: Mapping[str, Any]) -> Any:
+    """Add an untrained component from its `block` of a config."""
+    config = {key: value for key, value in block.items() if key != "factory"}
+    return nlp.add_pipe(block["factory"], EXTRACTOR, before="fact_qualifier", config=config)
+
+
+def load_ready(folder: Path, base: Language | None = None) -> Language:
+    from safetensors.numpy import load_file
+
+    from ..ml.adapter import set_weights
+
+    nlp = base or load_base()
+    config = spacy.util.load_config(folder / "config.cfg")
+    pipe = add_extractor(nlp, config["components"][EXTRACTOR])
+    sample = Doc(nlp.vocab, words=["sample"])
+    labels = srsly.read_json(folder / "labels.json")
+    pipe.initialize(lambda: [Example(sample, sample)], nlp=nlp, labels=labels)
+    set_weights(pipe.model, load_file(folder / "weights.safetensors"))
+    nlp.config["training"]["score_weights"] = nlp.get_pipe_meta(EXTRACTOR).default_score_weights
+    nlp.meta.update(srsly.read_json(folder / "meta.json"))  # type: ignore[arg-type]
+    return nlp
