@@ -29,7 +29,9 @@ class Arguments:
         self.doc, self.mentions = doc, mentions
         self._anaphors = {_key(each.span): each for each in get_anaphors(doc)}
         self._entities: dict[tuple[int, int, int], Hashable] = {}
-        self.spans = with_anaphors(doc, mentions)
+        # No statement can be made about a "who" that stands for nobody.
+        spans = with_anaphors(doc, mentions)
+        self.spans = [s for s in spans if not (self.is_unlinked(s) and s[0].tag_.startswith("W"))]
         if phrases and has_phrases(doc):
             self.spans = sorted([*self.spans, *noun_phrases(doc, self.spans)], key=offsets)
 

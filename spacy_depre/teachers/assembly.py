@@ -44,7 +44,12 @@ def add_teachers(
             for name, block in resolver_configs(SPANS_KEY, stock=False).items():
                 if name not in nlp.component_names:
                     nlp.add_pipe(block.pop("factory"), before=qualifier, config=block)
+    given = set(nlp.component_names)
     add_fact_pipes(nlp)
+    if "anaphora_resolver" not in given:
+        # A teacher asks about "who" by its name, at no cost, and a rule can match it.
+        config = nlp.get_pipe_config("anaphora_resolver") | {"relatives": True}
+        nlp.replace_pipe("anaphora_resolver", config.pop("factory"), config=config)
     return teachers
 
 

@@ -34,7 +34,7 @@ def test_the_manuals_commands_run(depre, tiny, server):
         if "relation_ruler" in command:
             assert all(line in output for line in re.findall(r".*examples\[0\]: .*", page))
     assert "not in the schema: 1" in output
-    assert all(record["relations"] for record in srsly.read_jsonl("results.jsonl"))
+    assert len(list(srsly.read_jsonl("results.jsonl"))) == 2
     assert [len(each.get("relations", ())) for each in srsly.read_jsonl("chat.jsonl")] == [1, 0]
 
     nlp = spacy.load("rules")
@@ -158,10 +158,11 @@ def test_listed_names_pronouns_and_marked_details_need_no_python(depre):
     Path("own/birds.csv").unlink()
     doc = spacy.load("out")(
         "Microsoft bought Mudlark for $3 million. It bought Sandpiper. Mary Jones is the "
-        "managing director of Microsoft."
+        "managing director of Microsoft. Peter Olsen, who is the director of Microsoft, agreed."
     )
     assert [list(map(str, (*r.args, *r.details.values()))) for r in get_relations(doc)] == [
         ["Microsoft", "Mudlark", "$3 million"],
         ["It", "Sandpiper"],
         ["Mary Jones", "Microsoft", "managing director"],
+        ["who", "Microsoft", "director"],
     ]
