@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 
 SIZE = 100
 PLACES_SHOWN = 5
+UNMATCHED = "fits no one fact of the folder, so its verdict was not taken."
+EDITED = (
+    "has other words than the table, whose own row was accepted. To correct a name, write "
+    "`wrong name` under `correct`."
+)
 
 
 @command("review")
@@ -111,11 +116,12 @@ def _serve(folder: Path, port: int, browser: bool) -> None:
 def _read(opened: "FolderTables", path: Path) -> None:
     from ..review.sheet import read_sheet
 
-    answers, repeated, unmatched = read_sheet(opened, path)
-    for place in unmatched[:PLACES_SHOWN]:
-        warn(f"{place} fits no one fact of the folder, so its verdict was not taken.")
-    if unmatched[PLACES_SHOWN:]:
-        warn(f"The same holds for {len(unmatched) - PLACES_SHOWN:,} more rows.")
+    answers, repeated, unmatched, edited = read_sheet(opened, path)
+    for places, problem in ((unmatched, UNMATCHED), (edited, EDITED)):
+        for place in places[:PLACES_SHOWN]:
+            warn(f"{place} {problem}")
+        if places[PLACES_SHOWN:]:
+            warn(f"The same holds for {len(places) - PLACES_SHOWN:,} more rows.")
     if not (answers or repeated):
         remedy = "Is it another folder's?" if unmatched else "Fill in the column `correct`."
         raise ValueError(f"{path} has no verdict on a fact of {opened.folder}. {remedy}")

@@ -8,9 +8,10 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..annotations.restore import restore
+from ..annotations.schema import Record
 from ..render.index import Side, rank_findings
 from ..render.page import WIDTH, page_data
-from ..render.scene import Scene
+from ..render.scene import MAX_ARCS, Scene
 from ..tables.database import among
 from ..tables.folder import FolderTables
 from ..tables.precision import fact_id
@@ -133,5 +134,10 @@ class FactSearch:
         lengths = dict(self._select(f"SELECT document, length FROM documents WHERE {wanted}"))
         limits = dict.fromkeys(offered, CHARACTERS) | dict.fromkeys(asked, MAX_CHARACTERS)
         drawn = [at for at, limit in limits.items() if lengths.get(at, limit + 1) <= limit]
-        vocab = Vocab()
-        return {restore(vocab, self.opened.corrected(at)): at for at in drawn}
+        records, vocab = {at: self.opened.corrected(at) for at in drawn}, Vocab()
+        return {restore(vocab, own): at for at, own in records.items() if _arcs(own) <= MAX_ARCS}
+
+
+def _arcs(record: Record) -> int:
+    roles = sum(len(event.arguments) for event in record.events)
+    return roles + sum(len(relation.args) - 1 for relation in record.relations)

@@ -34,11 +34,13 @@ HOW = "Write yes, no, turned, wrong name, unsure or the right label, or leave it
 
 
 class Reading(NamedTuple):
-    """`answers` counts the new verdicts. `unmatched` has the places of rows that fit no fact."""
+    """`answers` counts the new verdicts. `unmatched` has the places of rows that fit no fact, and
+    `edited` those of right rows whose names or label are not the table's."""
 
     answers: Counter[str]
     repeated: int
     unmatched: list[str]
+    edited: list[str]
 
 
 def check_sheet(path: Path) -> None:
@@ -83,7 +85,7 @@ def read_sheet(opened: FolderTables, path: Path) -> Reading:
             unmatched.append(place)
             continue
         try:
-            verdict = reader.verdict(row, cells)
+            verdict = reader.verdict(row, cells, place)
         except ValueError as error:
             raise ValueError(f"{place}: {error}") from error
         first, earlier = verdicts.setdefault(row.fact, (place, verdict))
@@ -101,7 +103,8 @@ def read_sheet(opened: FolderTables, path: Path) -> Reading:
     ]
     if new:
         opened.log.add(new)
-    return Reading(Counter(each.verdict for each in new), len(verdicts) - len(new), unmatched)
+    answers = Counter[str](each.verdict for each in new)
+    return Reading(answers, len(verdicts) - len(new), unmatched, reader.edited)
 
 
 class _Reader:
@@ -109,6 +112,7 @@ class _Reader:
         self.opened, self.rows, self.measure = opened, Rows(opened), opened.measure
         sheets = [s for s in opened.log.standing(Sheet) if s.sample == self.measure.sample]
         self._drawn = {id_: sheet.table for sheet in sheets for id_ in sheet.findings}
+        self.edited: list[str] = []
         self._judged = {each.findings[0].id: each for each in opened.log.standing(Verdict)}
 
     def row(self, cells: dict[str, str]) -> Row | None:
@@ -124,7 +128,7 @@ class _Reader:
                 rows = [each for each in rows if _keys(each[1], column) == _keys(cells, column)]
         return self.rows.of_fact(fact_number(rows[0][0])) if len(rows) == 1 else None
 
-    def verdict(self, row: Row, cells: dict[str, str]) -> Verdict:
+    def verdict(self, row: Row, cells: dict[str, str], place: str) -> Verdict:
         labels = {column_key(each): each for each in self.rows.labels[row.best.kind]}
         word, label = " ".join(cells[CORRECT].casefold().split()).removesuffix(".0"), ""
         if (answer := WORDS.get(word.rstrip(".!\ufe0f"))) is None:
@@ -132,14 +136,15 @@ class _Reader:
                 raise ValueError(f"`{CORRECT}` is {cells[CORRECT]!r}. {HOW}")
             answer = "right" if label == row.best.label else "label"
         # A row that was mended and then ticked is right only as it is now.
-        if answer == "right" and (given := cells.get("label")):
-            label = labels.get(column_key(given), given)
-            answer = "right" if column_key(label) == column_key(row.best.label) else "label"
-        if answer == "right" and row.is_pair and row.best.label not in self.rows.contents.symmetric:
-            head, tail = (column_key(filler.name) for filler in row.fillers)
-            is_turned = head != tail and _keys(cells, "tail", "head") == (head, tail)
-            answer = "turned" if is_turned else answer
-        verdict = self.rows.verdict(row, answer, label=label)
+        if answer == "right" and (given := labels.get(column_key(cells.get("label", "")))):
+            answer, label = "right" if given == row.best.label else "label", given
+        names = [cells.get(side, "").removeprefix("'") for side in ("head", "tail")]
+        if answer == "right" and not _has_names(row, names) and _has_names(row, names[::-1]):
+            answer = "right" if row.best.label in self.rows.contents.symmetric else "turned"
+        elif answer == "right" and not (_has_names(row, names) and (given or "label" not in cells)):
+            self.edited.append(place)
+        is_renamed = answer == "name" and not _has_names(row, names)
+        verdict = self.rows.verdict(row, answer, label=label, names=names if is_renamed else ())
         if table := next(filter(None, (self._drawn.get(f.id) for f in row.findings)), None):
             verdict.sample, verdict.table = self.measure.sample, table
         return verdict
@@ -160,8 +165,16 @@ class _Reader:
         return rows
 
 
-def _gist(verdict: Verdict) -> tuple[str, str]:
-    return verdict.verdict, verdict.new_label
+def _has_names(row: Row, names: Sequence[str]) -> bool:
+    """Whether a pair's entities go by these names. An empty cell says nothing against it."""
+    return not row.is_pair or all(
+        not name or column_key(name) in map(column_key, [each.name, *each.names.split(" | ")])
+        for name, each in zip(names, row.fillers, strict=True)
+    )
+
+
+def _gist(verdict: Verdict) -> tuple[str, ...]:
+    return verdict.verdict, verdict.new_label, *verdict.new_names
 
 
 def _keys(cells: dict, *columns: str) -> tuple[str, ...]:

@@ -60,9 +60,8 @@ def choose_thresholds(sample: Sample, outcomes: Mapping[int, Outcome], target: f
 def _merits(sample: Sample, places: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Each row's odds of being right, by logistic regression on its label and its score's rank."""
     from scipy.optimize import minimize
-    from scipy.stats import rankdata
 
-    ranks = rankdata(sample.scores) / len(sample) - 0.5
+    ranks = np.sort(sample.scores).searchsorted(sample.scores) / len(sample) - 0.5
 
     def loss(weights: np.ndarray) -> float:
         slope, base, labels = weights[0], weights[1], weights[2:]

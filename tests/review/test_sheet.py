@@ -69,6 +69,15 @@ def test_a_workbook_with_a_row_deleted_and_a_row_mended(folder, depre):
     assert precision(folder)["interval"][0] < precision(folder)["interval"][1]
 
 
+def test_a_name_is_corrected_only_where_the_verdict_says_so(folder, depre):
+    rows = {row["tail"]: row for row in read_csv(folder / "sheet.csv")}
+    rows["Quill"] |= {"tail": "Quill Ltd", "correct": "Wrong name"}
+    rows["Dalby"] |= {"tail": "D?lby", "correct": "1"}
+    output = depre("review", folder, "--read", save(folder / "back.csv", [*rows.values()]))
+    assert table(folder) ^ NEWS == {"Norvik BUYS Quill", "Norvik BUYS Quill Ltd"}
+    assert output.count("has other words than the table") == 1
+
+
 def test_a_ticked_copy_of_the_table_is_read_by_its_names(folder, depre):
     rows = marked(folder / "facts.csv")
     sheet = save(folder / "back.csv", [*rows, rows[0] | {"head": "Nobody"}])

@@ -30,7 +30,8 @@ function showState(latest, { isFollowed = true } = {}) {
   panel.show(state, judge.label);
   byId("names-count").textContent = state.pairs ? NUMBERS.format(state.pairs) : "";
   byId("verdicts-count").textContent = state.verdicts ? NUMBERS.format(state.verdicts) : "";
-  if (state.problem) showProblem(`Verdicts are saved, but the table is not updated. ${state.problem}`);
+  if (state.problem)
+    showProblem(`Verdicts are saved, but the table is not updated. ${state.problem}`);
   else if (earlier?.problem || byId("problem").textContent === GONE) showProblem("");
   // A card never changes under the user's eyes, but the list follows the tables.
   if (!isFollowed || !earlier || earlier.snapshot === state.snapshot) return;

@@ -38,8 +38,12 @@ function arrows(event) {
 function askLabel(title, labels) {
   return question(title, (answer, cancel) => {
     const choices = html("div", { class: "choices" });
-    const input = html("input", { "aria-label": "Label", placeholder: "Type to find a label, or a new one" });
-    const choice = (label, ...caption) => html("button", { type: "button", click: () => answer(label) }, caption);
+    const input = html("input", {
+      "aria-label": "Label",
+      placeholder: "Type to find a label, or a new one",
+    });
+    const choice = (label, ...caption) =>
+      html("button", { type: "button", click: () => answer(label) }, caption);
     const offer = () => {
       const typed = input.value.trim();
       const key = (label) => searchable(label).replaceAll(" ", "_");
@@ -47,7 +51,9 @@ function askLabel(title, labels) {
       const isNew = typed && !fitting.some((label) => key(label) === key(typed));
       fitting.sort((a, b) => (key(b) === key(typed)) - (key(a) === key(typed)));
       choices.replaceChildren(
-        ...fitting.map((label, i) => choice(label, !typed && i < 9 && html("kbd", {}, `${i + 1}`), label)),
+        ...fitting.map((label, i) =>
+          choice(label, !typed && i < 9 && html("kbd", {}, `${i + 1}`), label),
+        ),
         ...(isNew ? [choice(typed, `New label: ${typed}`)] : []),
       );
     };
@@ -60,17 +66,29 @@ function askLabel(title, labels) {
     input.addEventListener("input", offer);
     offer();
     const fields = html("div", { keydown }, html("label", {}, input), choices);
-    return form(() => input.value.trim() && choices.firstChild.click(), fields, html("div", { class: "bar" }, cancel));
+    return form(
+      () => input.value.trim() && choices.firstChild.click(),
+      fields,
+      html("div", { class: "bar" }, cancel),
+    );
   });
 }
 
 function askNames({ members }) {
   return question("Which name is wrong?", (answer, cancel) => {
-    const inputs = members.map(({ entity }) => html("input", { value: entity.name, focus: ({ target }) => target.select() }));
-    const captions = members.map(({ role }, i) => role || ["Head", "Tail"][members.length > 2 ? 2 : i] || `Argument ${i + 1}`);
+    const inputs = members.map(({ entity }) =>
+      html("input", { value: entity.name, focus: ({ target }) => target.select() }),
+    );
+    const captions = members.map(
+      ({ role }, i) => role || ["Head", "Tail"][members.length > 2 ? 2 : i] || `Argument ${i + 1}`,
+    );
     return form(
       () => answer(inputs.map(({ value }) => value)),
-      html("p", { class: "quiet" }, "Correct it, and the row stays under that name. Change nothing, and the row goes."),
+      html(
+        "p",
+        { class: "quiet" },
+        "Correct it, and the row stays under that name. Change nothing, and the row goes.",
+      ),
       inputs.map((input, i) => html("label", {}, captions[i], input)),
       html("div", { class: "bar" }, cancel, html("button", { class: "solid" }, "Save")),
     );
@@ -85,11 +103,17 @@ async function addMissed(source, near = 0) {
       if (head && mention !== head) return answer([head, mention]);
       head = head ? null : mention;
       button.toggleAttribute("aria-pressed", Boolean(head));
-      byId("dialog-title").textContent = head ? `${button.textContent} → choose the tail` : "Choose the head";
+      byId("dialog-title").textContent = head
+        ? `${button.textContent} → choose the tail`
+        : "Choose the head";
     };
     const text = withMentions(source, 0, lettersOf(source).length, choose);
     return [
-      html("p", { class: "quiet" }, "Click a mention, or reach it with the arrow keys and press Enter."),
+      html(
+        "p",
+        { class: "quiet" },
+        "Click a mention, or reach it with the arrow keys and press Enter.",
+      ),
       html("div", { class: "prose", dir: "auto", keydown: arrows }, text),
       html("div", { class: "bar" }, cancel),
     ];

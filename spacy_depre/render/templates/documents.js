@@ -75,7 +75,9 @@ class DocumentList {
   }
 
   showProse(source, listed, least) {
-    source.prose ??= source.element.appendChild(prose(source, (place) => this.choose(source, place)));
+    source.prose ??= source.element.appendChild(
+      prose(source, (place) => this.choose(source, place)),
+    );
     for (const finding of source.findings) {
       finding.row.hidden = !listed.has(finding);
       if (listed.has(finding)) finding.row.replaceChildren(...describeFinding(finding, least));
@@ -88,9 +90,12 @@ class DocumentList {
     if (this.kept?.scrollY === scrollY) return this.kept.place;
     const edge = Math.max(document.querySelector("header").getBoundingClientRect().bottom, 0);
     if (byId("documents-bar").getBoundingClientRect().top > edge + 40) return null;
-    const isInView = ({ element }) => !element.hidden && element.getBoundingClientRect().bottom > edge;
+    const isInView = ({ element }) =>
+      !element.hidden && element.getBoundingClientRect().bottom > edge;
     const source = this.order?.find(isInView);
-    return source && { position: source.position, top: source.element.getBoundingClientRect().top, edge };
+    return (
+      source && { position: source.position, top: source.element.getBoundingClientRect().top, edge }
+    );
   }
 
   // Where that document is filtered out, the next one takes its place.
@@ -112,7 +117,7 @@ class DocumentList {
       source.element.hidden = unmatched.has(source) && !this.withUnmatched;
     const count = plural(documents.length, "document");
     const total = DATA.totals?.documents;
-    const rest = total > documents.length ? ` · ${leading(documents.length, total)} are drawn` : "";
+    const rest = total > documents.length ? ` drawn, of ${NUMBERS.format(total)}` : "";
     byId("documents-note").textContent =
       (unmatched.size ? `Matches in ${this.matching.size} of ${count}` : count) + rest;
     byId("unmatched").hidden = !unmatched.size;
@@ -152,7 +157,9 @@ class DocumentList {
   async reveal(finding) {
     const { element, annotations } = finding.document;
     Object.assign(element, { open: true, hidden: false }).style.contentVisibility = "visible";
-    const target = NARROW.matches ? finding.row : annotations.find((each) => each.finding === finding).element;
+    const target = NARROW.matches
+      ? finding.row
+      : annotations.find((each) => each.finding === finding).element;
     for (let frame = 0, top = null; frame < 10; frame++) {
       if (top === target.getBoundingClientRect().top && frame > 1) break;
       goTo(target, "center");

@@ -11,6 +11,8 @@ class Explorer {
   // `onJudge` is given a fact that needs more than a yes or a no.
   constructor({ onJudge }) {
     this.turn = 0;
+    // How far the reader had come under each query, to return there.
+    this.reached = new Map();
     refresh = () => this.enter();
     factList.onFinding = (finding) => this.showFinding(finding);
     factList.onEnd = () => DATA.more?.facts && this.extend("facts", this.wanted.facts);
@@ -22,7 +24,9 @@ class Explorer {
         html("button", { click: () => this.judge(fact, "wrong") }, "✗ Wrong"),
         html("button", { click: () => onJudge(fact) }, "Correct it…"),
       );
-    byId("more-documents").addEventListener("click", () => this.extend("documents", DOCUMENTS_A_TIME));
+    byId("more-documents").addEventListener("click", () =>
+      this.extend("documents", DOCUMENTS_A_TIME),
+    );
   }
 
   query() {
@@ -30,7 +34,13 @@ class Explorer {
     const search = byId("search").value;
     // An event that stands in words is no entity to the server.
     const about = /^\d+$/.test(entity?.key) ? entity.key : null;
-    return { search, least, entity: about, labels: [...hiddenLabels], statuses: [...hiddenStatuses] };
+    return {
+      search,
+      least,
+      entity: about,
+      labels: [...hiddenLabels],
+      statuses: [...hiddenStatuses],
+    };
   }
 
   // New filters get their facts first, since those come quickly, and then their documents.
@@ -39,7 +49,9 @@ class Explorer {
     const query = JSON.stringify(this.query());
     if (query === this.filtered) return this.version === versionOfFolder() || this.load();
     this.filtered = query;
-    this.wanted = { facts: FACTS_A_TIME, documents: DOCUMENTS_A_TIME, opened: [] };
+    const opening = { facts: FACTS_A_TIME, documents: DOCUMENTS_A_TIME, opened: [] };
+    this.wanted = this.reached.get(query) ?? opening;
+    this.reached.set(query, this.wanted);
     if (documentList.place()) return this.load();
     await this.load({ documents: 0 });
     const { turn } = this;
@@ -73,7 +85,9 @@ class Explorer {
     start(place);
     for (const { element, position } of documents) {
       const click = async () => addMissed(await ask("document", { position }));
-      element.querySelector(".skip").after(html("button", { class: "add", click }, "+ Add a missed relation"));
+      element
+        .querySelector(".skip")
+        .after(html("button", { class: "add", click }, "+ Add a missed relation"));
     }
   }
 

@@ -29,7 +29,9 @@ class FactList {
     const place = this.place();
     const focused = this.focused();
     const isNewOrder = ["entity", "worstFirst"].some(
-      (name) => (filters[name]?.key ?? filters[name]) !== (this.filters?.[name]?.key ?? this.filters?.[name]),
+      (name) =>
+        (filters[name]?.key ?? filters[name]) !==
+        (this.filters?.[name]?.key ?? this.filters?.[name]),
     );
     this.filters = filters;
     this.listings = [...listings.values()]
@@ -40,7 +42,9 @@ class FactList {
     this.extend(ROWS);
     this.restore(isNewOrder ? [] : place);
     this.focus(focused, { preventScroll: true });
-    const none = filters.narrow ? "No fact matches the filters." : "No relation or event was found.";
+    const none = filters.narrow
+      ? "No fact matches the filters."
+      : "No relation or event was found.";
     const count = DATA.matches ?? listings.size;
     const total = DATA.matches === undefined && DATA.totals?.facts;
     const rest = total > facts.length ? ` · this page has ${leading(facts.length, total)}` : "";
@@ -171,7 +175,11 @@ class FactList {
     return html(
       "p",
       { class: "sentence" },
-      html("span", { class: "text", dir: "auto" }, finding.quote ? quotation(finding) : passage(finding)),
+      html(
+        "span",
+        { class: "text", dir: "auto" },
+        finding.quote ? quotation(finding) : passage(finding),
+      ),
       " ",
       finding.document || this.actions
         ? html("button", attributes, `${finding.source} ↓`)
@@ -220,7 +228,9 @@ function details(fact) {
     " ",
     html(
       "span",
-      texts.length > 1 ? { class: "detail disputed", title: "The findings disagree" } : { class: "detail" },
+      texts.length > 1
+        ? { class: "detail disputed", title: "The findings disagree" }
+        : { class: "detail" },
       html("span", { class: "quiet" }, `${name}\u00a0`),
       html("bdi", {}, texts.join(" | ")),
     ),

@@ -131,7 +131,8 @@ class FactGraph {
     for (const { entity } of fact.members.filter((member) => member.entity)) {
       Object.assign(nodeFor(entity), { entity }, box(wrapped(entity.name, this.sizes.name)));
     }
-    const caption = signs(listing) + clipped(qualifiedLabel(fact), 11, this.sizes.caption) + times(listing);
+    const caption =
+      signs(listing) + clipped(qualifiedLabel(fact), 11, this.sizes.caption) + times(listing);
     if (isPair(fact)) return [edge(fact.members[0].entity, fact.members[1].entity, caption)];
     Object.assign(nodeFor(fact), { listing }, box([caption]));
     return fact.members.flatMap(({ role, entity, fact: nested, denied }, i) => {

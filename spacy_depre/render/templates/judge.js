@@ -24,6 +24,8 @@ class Judge {
   async enter() {
     const { sought } = this;
     this.sought = null;
+    this.answers.enable(() => false);
+    fill("card");
     if (sought) this.show({ ...(await ask("card", sought)), isSought: true });
     else await this.next();
   }
@@ -44,7 +46,10 @@ class Judge {
   async relabel() {
     const { label, trigger } = this.card.fact;
     const labels = state.labels[trigger === undefined ? "relation" : "event"];
-    const chosen = await askLabel(`Not ${label}, but:`, labels.filter((each) => each !== label));
+    const chosen = await askLabel(
+      `Not ${label}, but:`,
+      labels.filter((each) => each !== label),
+    );
     if (chosen) await this.judge("label", { label: chosen });
   }
 
@@ -81,10 +86,15 @@ class Judge {
 
   content({ fact, findings: best, sample }) {
     const drawn = `Drawn at random${this.label && ` from ${this.label}`}`;
-    const support = fact.findings > best.length ? ` · the best of ${plural(fact.findings, "sentence")}` : "";
+    const support =
+      fact.findings > best.length ? ` · the best of ${plural(fact.findings, "sentence")}` : "";
     const own = details(fact);
     return [
-      html("div", { class: "quiet" }, `${sample ? drawn : "Sought out"} · Does the text say this?${support}`),
+      html(
+        "div",
+        { class: "quiet" },
+        `${sample ? drawn : "Sought out"} · Does the text say this?${support}`,
+      ),
       html(
         "h2",
         { class: `claim statement ${fact.status}` },
@@ -96,7 +106,10 @@ class Judge {
   }
 
   finished() {
-    const title = state?.precision.rows === 0 && !state.verdicts ? "The table has no rows" : `Every ${this.label} row has a verdict`;
+    const title =
+      state?.precision.rows === 0 && !state.verdicts
+        ? "The table has no rows"
+        : `Every ${this.label} row has a verdict`;
     const hint = this.label
       ? "Choose another label, or this one again for all rows."
       : "New rows come here when extract has read more documents.";
@@ -108,7 +121,10 @@ class Judge {
 function stretchOf(source, highlights) {
   lettersOf(source);
   const sentences = highlights.map(([start, end]) => sentenceAround(source, start, end));
-  return [Math.min(...sentences.map(([start]) => start)), Math.max(...sentences.map(([, end]) => end))];
+  return [
+    Math.min(...sentences.map(([start]) => start)),
+    Math.max(...sentences.map(([, end]) => end)),
+  ];
 }
 
 function excerpt(finding, isWhole) {
@@ -119,9 +135,16 @@ function excerpt(finding, isWhole) {
   const ends = [...source.sentences, letters.length];
   const last = isWhole ? letters.length : (ends.findLast((at) => at <= end + AFTER) ?? end);
   // A neighbour that is too long to show whole is cut at a word.
-  const before = first < start ? letters.slice(first, start).join("") : cut(letters.slice(Math.max(start - BEFORE / 2, 0), start), /^\S*/);
-  const after = last > end ? letters.slice(end, last).join("") : cut(letters.slice(end, end + AFTER / 2), /\S*$/);
-  const own = isWhole || end - start < 1000 ? marked(letters, start, end, highlights) : passage(finding);
+  const before =
+    first < start
+      ? letters.slice(first, start).join("")
+      : cut(letters.slice(Math.max(start - BEFORE / 2, 0), start), /^\S*/);
+  const after =
+    last > end
+      ? letters.slice(end, last).join("")
+      : cut(letters.slice(end, end + AFTER / 2), /\S*$/);
+  const own =
+    isWhole || end - start < 1000 ? marked(letters, start, end, highlights) : passage(finding);
   const around = (text) => html("span", { class: "around" }, text);
   return html(
     "blockquote",

@@ -12,10 +12,14 @@ class Names {
   }
 
   async enter() {
+    this.answers.enable(() => false);
     const { card, state } = await ask("names", { skipped: this.skipped });
     this.card = card;
     this.answers.enable((key) => key === "u" || card);
-    const none = [html("h2", {}, "No names are in doubt"), html("p", {}, "To merge others, list them in the folder's aliases.csv.")];
+    const none = [
+      html("h2", {}, "No names are in doubt"),
+      html("p", {}, "To merge others, list them in the folder's aliases.csv."),
+    ];
     fill("pair", card ? this.content(card) : html("div", { class: "empty" }, none));
     byId("pair").focus({ preventScroll: true });
     showState(state);
@@ -30,7 +34,14 @@ class Names {
   content({ sides, reason }) {
     const example = ([quote, words]) => {
       const at = quote.indexOf(words);
-      const parts = at < 0 ? quote : [quote.slice(0, at), html("mark", { class: "argument" }, words), quote.slice(at + words.length)];
+      const parts =
+        at < 0
+          ? quote
+          : [
+              quote.slice(0, at),
+              html("mark", { class: "argument" }, words),
+              quote.slice(at + words.length),
+            ];
       return html("blockquote", { class: "excerpt" }, html("p", { dir: "auto" }, parts));
     };
     const side = ({ name, examples }) =>

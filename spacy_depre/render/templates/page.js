@@ -23,7 +23,12 @@ function update(place = documentList.place()) {
   const selection = select(filters);
   const listings = listFacts(selection.listed, filters.least);
   const nested = listFacts(
-    [...withArguments(selection.listed.flatMap((each) => each.nested), filters.least)],
+    [
+      ...withArguments(
+        selection.listed.flatMap((each) => each.nested),
+        filters.least,
+      ),
+    ],
     filters.least,
   );
   factList.show(listings, filters);

@@ -11,7 +11,14 @@ function place(nodes, edges, room, gap, fewer) {
   foldInto(columns, nodes, edges);
 
   const graph = new dagre.graphlib.Graph({ multigraph: true });
-  graph.setGraph({ rankdir: "LR", nodesep: 12, edgesep: 6, ranksep: gap, marginx: 10, marginy: 12 });
+  graph.setGraph({
+    rankdir: "LR",
+    nodesep: 12,
+    edgesep: 6,
+    ranksep: gap,
+    marginx: 10,
+    marginy: 12,
+  });
   nodes.forEach((node, i) => graph.setNode((node.key = `node ${i}`), node));
   edges.forEach((edge, i) => {
     edge.backwards = edge.from.column > edge.to.column;

@@ -11,6 +11,7 @@ class PrecisionPanel {
   }
 
   async keep(target) {
+    byId("keep-note").textContent = "Weighing the verdicts…";
     try {
       given.push((await ask("keep", { target })).id);
       byId("keep-note").textContent = "";
@@ -21,7 +22,9 @@ class PrecisionPanel {
   }
 
   show({ precision: report, isBehind }, chosen) {
-    byId("saved").textContent = isBehind ? "All is saved. Updating facts.csv…" : "facts.csv is up to date.";
+    byId("saved").textContent = isBehind
+      ? "All is saved. Updating facts.csv…"
+      : "facts.csv is up to date.";
     const shown = JSON.stringify([report, chosen]);
     if (shown === this.shown) return;
     this.shown = shown;
@@ -32,20 +35,40 @@ class PrecisionPanel {
       "figure",
       html("h2", {}, "How right is the table?"),
       interval && [
-        html("p", { class: note && "stale" }, html("span", { class: "share" }, percent(precision)), `of ${plural(rows, "row")}`),
+        html(
+          "p",
+          { class: note && "stale" },
+          html("span", { class: "share" }, percent(precision)),
+          `of ${plural(rows, "row")}`,
+        ),
         scale(report),
-        line(interval[0] < interval[1] ? `95% interval: ${range(interval)}` : "Every row has been judged.", ""),
+        line(
+          interval[0] < interval[1]
+            ? `95% interval: ${range(interval)}`
+            : "Every row has been judged.",
+          "",
+        ),
         line(note, "stale"),
         line(sample && !note && `From a random sample of ${plural(sample, "row")}.`),
         uncorrected.interval &&
           !Object.keys(report.thresholds).length &&
           percent(uncorrected.precision) !== percent(precision) &&
           line(`Before your corrections: ${percent(uncorrected.precision)}.`),
-        line(unsure + skipped && `${plural(unsure + skipped, "unsure or skipped row")} ${unsure + skipped > 1 ? "widen" : "widens"} the interval.`),
+        line(
+          unsure + skipped &&
+            `${plural(unsure + skipped, "unsure or skipped row")} ${unsure + skipped > 1 ? "widen" : "widens"} the interval.`,
+        ),
       ],
-      !interval && line(`Judge rows as they come, at random from all ${NUMBERS.format(rows)}, for a figure that you can quote.`, ""),
+      !interval &&
+        line(
+          `Judge rows as they come, at random from all ${NUMBERS.format(rows)}, for a figure that you can quote.`,
+          "",
+        ),
       goal &&
-        line(`About ${plural(goal.verdicts, sample ? "more verdict" : "verdict")}${chosen && ` on ${chosen}`} would narrow it to ${Math.round(100 * goal.width)} points.`, "goal"),
+        line(
+          `About ${plural(goal.verdicts, sample ? "more verdict" : "verdict")}${chosen && ` on ${chosen}`} would narrow it to ${Math.round(100 * goal.width)} points.`,
+          "goal",
+        ),
     );
     const labels = Object.entries(report.labels);
     fill(
@@ -59,7 +82,13 @@ class PrecisionPanel {
     const thresholds = Object.entries(report.thresholds).map(
       ([label, least]) => `${label} ${least === null ? "left out" : `from ${least.toFixed(2)}`}`,
     );
-    fill("thresholds", thresholds.length > 0 && [thresholds.join(" · "), html("button", { click: () => this.keep(0) }, "Lift them")]);
+    fill(
+      "thresholds",
+      thresholds.length > 0 && [
+        thresholds.join(" · "),
+        html("button", { click: () => this.keep(0) }, "Lift them"),
+      ],
+    );
   }
 
   label(label, figures, isChosen) {
@@ -71,7 +100,11 @@ class PrecisionPanel {
       html("span", {}, label),
       scale(figures),
       html("span", {}, interval ? percent(precision) : "–"),
-      html("span", { class: "quiet" }, interval ? range(interval).replaceAll("%", "").replace(" to ", "–") : ""),
+      html(
+        "span",
+        { class: "quiet" },
+        interval ? range(interval).replaceAll("%", "").replace(" to ", "–") : "",
+      ),
     );
   }
 }

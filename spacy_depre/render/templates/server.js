@@ -36,7 +36,10 @@ async function give(action, values) {
   });
   given.push(entry.id);
   showProblem("");
-  toast(html("button", { click: () => undoInView(entry.id) }, "Undo"), describeEntry(entry).join(": "));
+  toast(
+    html("button", { click: () => undoInView(entry.id) }, "Undo"),
+    describeEntry(entry).join(": "),
+  );
   return entry;
 }
 
@@ -51,8 +54,10 @@ async function undo(id = given.at(-1)) {
 // What kind of entry it is, and what it says.
 function describeEntry({ type, verdict, label, names, new_label, new_names, same, target }) {
   if (type === "merge") return [same ? "The same" : "Not the same", names.join(" · ")];
-  if (type === "keep") return ["Thresholds", target ? `keep what is ${percent(target)} right` : "lifted"];
-  const claim = names.length === 2 ? `${names[0]} ${label} ${names[1]}` : `${label} (${names.join(", ")})`;
+  if (type === "keep")
+    return ["Thresholds", target ? `keep what is ${percent(target)} right` : "lifted"];
+  const claim =
+    names.length === 2 ? `${names[0]} ${label} ${names[1]}` : `${label} (${names.join(", ")})`;
   const change = [new_label, ...new_names].filter(Boolean).join(", ");
   return [ANSWERS[verdict][0], claim + (change && `, now ${change}`)];
 }
@@ -80,14 +85,18 @@ class Answers {
     this.buttons = new Map();
     for (const [key, caption, style, act] of actions) {
       const attributes = { class: style, "aria-keyshortcuts": key, click: () => this.run(act) };
-      this.buttons.set(key, html("button", attributes, caption, html("kbd", {}, key.toUpperCase())));
+      this.buttons.set(
+        key,
+        html("button", attributes, caption, html("kbd", {}, key.toUpperCase())),
+      );
     }
     element.append(...this.buttons.values());
     document.addEventListener("keydown", (event) => {
       const isUndo = (event.ctrlKey || event.metaKey) && event.key === "z";
       const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.repeat);
       const button = this.buttons.get(isUndo ? "u" : isPlain && event.key.toLowerCase());
-      if (!button?.checkVisibility() || byId("dialog").open || event.target.closest("input")) return;
+      if (!button?.checkVisibility() || byId("dialog").open || event.target.closest("input"))
+        return;
       event.preventDefault();
       button.click();
     });

@@ -11,7 +11,10 @@ class VerdictList {
     if (search !== byId("verdict-search").value) return;
     const shown = matches > entries.length ? `The latest ${entries.length} of ` : "";
     byId("verdicts-note").textContent = shown + plural(matches, "verdict");
-    fill("verdict-list", entries.map((entry) => this.row(entry)));
+    fill(
+      "verdict-list",
+      entries.map((entry) => this.row(entry)),
+    );
   }
 
   row(entry) {
@@ -20,7 +23,12 @@ class VerdictList {
       "div",
       { class: "entry" },
       badge(ANSWERS[entry.verdict]?.[1] ?? "unjudged", kind),
-      html("div", {}, html("bdi", {}, text), html("div", { class: "quiet", dir: "auto" }, entry.sentence)),
+      html(
+        "div",
+        {},
+        html("bdi", {}, text),
+        html("div", { class: "quiet", dir: "auto" }, entry.sentence),
+      ),
       html("button", { click: () => undoInView(entry.id) }, "Undo"),
     );
   }
