@@ -11,7 +11,7 @@ from ..pipeline.thresholds import threshold_of, threshold_table
 
 # The attribute of such a relation, which never reaches the results.
 PROPOSED = "Proposed"
-LEAST_PROPOSED = 0.05
+LEAST_PROPOSED = 0.02
 
 
 class Proposer:

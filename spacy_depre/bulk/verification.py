@@ -10,7 +10,7 @@ from itertools import accumulate, groupby
 from operator import itemgetter
 from pathlib import Path
 from time import monotonic
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
@@ -52,6 +52,7 @@ _WITH_ARGUMENTS = """
 """
 _BEST_FIRST = "ORDER BY is_proposed, is_qualified, score DESC, finding"
 # A fact's doubt is the chance, by the model's own scores, that the table is wrong about it.
+# To add a proposal, the teacher must be as sure of its yes as the model was of its no.
 _QUEUE = f"""
     CREATE TABLE queue AS
     WITH sentences AS (
@@ -64,7 +65,8 @@ _QUEUE = f"""
             round(coalesce(product(1 - score) FILTER (NOT is_proposed), max(score)), 9) AS doubt
         FROM best GROUP BY fact
     )
-    SELECT fact, finding, is_proposed, id, document, label,
+    SELECT fact, is_proposed, finding, if(is_proposed, greatest(1 - score, {YES}), {YES}),
+        id, document, label,
         head.start, head.stop, head.type, tail.start, tail.stop, tail.type
     FROM best JOIN doubts USING (fact) {_WITH_ARGUMENTS} ORDER BY doubt DESC, first, nth
 """
@@ -103,11 +105,19 @@ class Tally:
     unknown: Counter[str] = field(default_factory=Counter)
 
 
+class _Sentence(NamedTuple):
+    """A `finding`'s number, and the `least` score from the teacher that confirms it."""
+
+    finding: int
+    least: float
+    claimed: Claimed
+
+
 @dataclass
 class _Fact:
-    """`sentences` are the best findings that the teacher has yet to see, each with its number."""
+    """`sentences` are its best ones that the teacher has yet to see."""
 
-    sentences: list[tuple[int, Claimed]]
+    sentences: list[_Sentence]
     is_proposed: bool
     has_ruling: bool = False
 
@@ -154,12 +164,12 @@ class Verification:
         """The most doubtful first."""
         for _, group in groupby(stream(database, "FROM queue"), itemgetter(0)):
             rows = list(group)
-            every = [(row[1], Claimed(*row[3:6], (row[6:9], row[9:12]))) for row in rows]
-            is_proposed = rows[0][2]
-            if known := [each for each in every if self._judge.knows(each[1])]:
+            every = [_Sentence(row[2], row[3], _claimed(*row[4:])) for row in rows]
+            is_proposed = rows[0][1]
+            if known := [each for each in every if self._judge.knows(each.claimed)]:
                 yield _Fact(known, is_proposed)
             elif not is_proposed:
-                claimed = every[0][1]
+                claimed = every[0].claimed
                 types = ", ".join(type_ for *_, type_ in claimed.args)
                 self.tally.unknown[f"{claimed.label}({types})"] += 1
 
@@ -195,11 +205,11 @@ class Verification:
 
     def _settle(self, fact: _Fact) -> bool:
         while fact.sentences:
-            finding, claimed = fact.sentences[0]
+            finding, least, claimed = fact.sentences[0]
             if (score := self._store.get(*self._question(claimed))) is None:
                 return False
             del fact.sentences[0]
-            if score == NO_RULING:
+            if score == NO_RULING or YES <= score < least:
                 continue
             fact.has_ruling = True
             self._scores[claimed.document][claimed.label, claimed.places] = score
@@ -213,7 +223,7 @@ class Verification:
 
     def _ask(self, facts: list[_Fact]) -> list[_Fact]:
         """Ask about each one's next sentence, and give those for which no request failed."""
-        claims, started = [fact.sentences[0][1] for fact in facts], monotonic()
+        claims, started = [fact.sentences[0].claimed for fact in facts], monotonic()
         try:
             docs: list[Doc] = [self._doc_at(claimed.document) for claimed in claims]
             for claimed, score in zip(claims, self._judge(claims, docs), strict=True):
@@ -248,6 +258,10 @@ class Verification:
         for document, label, *edges in stream(database, _DROPPED):
             dropped[document].add((label, ((edges[0], edges[1]), (edges[2], edges[3]))))
         return dropped
+
+
+def _claimed(id_: str, document: int, label: str, *args: Any) -> Claimed:
+    return Claimed(id_, document, label, (args[:3], args[3:]))
 
 
 def _by_number(lines: BinaryIO) -> Callable[[int], Json]:

@@ -76,7 +76,7 @@ def verify(depre, pipelines, tmp_path, monkeypatch):
     verify = Verify(depre, pipelines, tmp_path)
     monkeypatch.setattr(ZeroShotRelations, "entailment", staticmethod(verify.answer))
     verify.give(
-        "Ida joined Acme truly 20 . Tom joined Acme 55 .",
+        "Ida joined Acme truly 25 . Tom joined Acme 55 .",
         "Una joined Globex 10 . Max joined Globex truly 99 .",
     )
     return verify
@@ -114,6 +114,13 @@ def test_a_fact_gets_its_three_best_sentences_until_one_is_confirmed(verify):
     assert verify.rows("documents", "sentence") == {"Ida": f"2 {ida[1]}"}
 
 
+def test_the_less_likely_a_proposal_the_surer_the_teacher_must_be(verify):
+    verify.give("Ida joined Acme truly 21 . Tom joined Acme truly 19 .")
+    verify()
+    assert (len(verify.asked), set(verify.rows())) == (2, {"Ida"})
+    assert len(json.loads((verify.out / VERIFIED).read_text("utf-8"))["judged"]) == 1
+
+
 def test_what_the_teacher_cannot_judge_stays_as_the_model_has_it(verify):
     verify.give("Ida met Acme 90 . Tom joined Oslo 90 . Una met Acme 20 . Max joined not Acme 90 .")
     said = verify()
@@ -132,7 +139,7 @@ def test_a_failure_is_no_rejection_and_is_asked_again(verify):
 
 
 def test_a_persons_verdict_beats_the_teachers(verify, depre, tmp_path):
-    verify.give(verify.input.read_text(), "Una joined Acme 60 .", "Una joined Acme truly 10 .")
+    verify.give(verify.input.read_text(), "Una joined Acme 60 .", "Una joined Acme truly 30 .")
     verify(teacher=None)
     depre("review", verify.out, "--sheet", sheet := tmp_path / "sheet.csv", "--size", 10)
     with sheet.open(encoding="utf-8-sig", newline="") as file:
