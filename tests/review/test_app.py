@@ -85,6 +85,17 @@ def test_every_verdict_is_given_by_keyboard_alone(page, tmp_path):
     assert (precision(tmp_path)["precision"], precision(tmp_path)["sample"]) == (1, 4)
 
 
+def test_two_names_are_merged_by_keyboard(page, tmp_path):
+    records = [
+        record(f"[{name}] bought [Dalby].", ("BUYS", 0, 1)) for name in ("Pell Foods", "Pell")
+    ]
+    with serving(store(tmp_path, records)) as address:
+        page.goto(f"{address}#names")
+        page.wait_for_selector("#pair mark:text-is('Pell')")
+        press(page, "r")
+    assert table(tmp_path) == {"Pell Foods BUYS Dalby"}
+
+
 def test_after_a_kill_the_work_goes_on_where_it_stopped(page, tmp_path):
     command = [sys.executable, "-m", "spacy", "depre", "review", store(tmp_path, news())]
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as server:
