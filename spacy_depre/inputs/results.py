@@ -68,8 +68,9 @@ def read_results(
                 continue
             records = read_records(file)
             folder = file.on_disk.parent if file.on_disk and file.path.name == RESULTS else None
-            is_reviewed = folder and (folder / VERDICTS).is_file()
-            yield from map(correct(folder), records) if correct and is_reviewed else records
+            if correct and folder and (folder / VERDICTS).is_file():
+                records = map(correct(folder), records)
+            yield from records
 
 
 def read_records(file: InputFile) -> Iterator["Record"]:

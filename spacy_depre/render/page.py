@@ -147,7 +147,7 @@ def draw_page(
 
 def draw_app(title: str, nonce: str, labels: Sequence[str], statuses: Sequence[str]) -> str:
     """The same page with the app's parts. It is empty until its scripts ask for the data."""
-    empty = {name: [] for name in ("documents", "entities", "facts", "findings")}
+    empty: dict[str, Any] = dict.fromkeys(("documents", "entities", "facts", "findings"), ())
     template = _templates().get_template("page.html.jinja")
     return template.render(
         title=title,

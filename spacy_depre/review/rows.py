@@ -96,7 +96,8 @@ class Rows:
         findings = list(map(Support._make, self.select(_FINDINGS.format(wanted))))
         if not findings:
             return None
-        spans, fillers = defaultdict(list), []
+        spans: dict[int, list[SpanRecord]] = defaultdict(list)
+        fillers = []
         for number, role, start, end, text, type_, entity, event in self.select(
             _ARGUMENTS.format(wanted)
         ):

@@ -120,8 +120,9 @@ class _Reader:
         if id_ := cells.get(column_key(ID), "").lower().removeprefix(ID_PREFIX):
             # A renamed row has the id of the row that it replaced.
             earlier = self._judged.get(id_)
-            row = earlier and earlier.new_names and self.rows.of_fact(fact_number(earlier.fact))
-            return row or self.rows.of_finding(id_)
+            if earlier and earlier.new_names:
+                return self.rows.of_fact(fact_number(earlier.fact)) or self.rows.of_finding(id_)
+            return self.rows.of_finding(id_)
         rows = self._by_names.get(_keys(cells, "head", "label", "tail"), [])
         for column in ("doc", "sentence"):
             if len(rows) > 1:

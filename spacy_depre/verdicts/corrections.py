@@ -196,7 +196,7 @@ class _Document:
 
     @cached_property
     def _fullest(self) -> dict[tuple[int, int], str]:
-        names = {}
+        names: dict[tuple[int, int], str] = {}
         for cluster in self.record.clusters or ():
             own = (s for s in cluster.mentions if (s.start, s.end, s.label) not in self._anaphors)
             name = cluster.name or max(map(self._words, own), key=len, default="")

@@ -137,7 +137,9 @@ def tally(sample: Sample, outcomes: Mapping[int, Outcome], at_least: int = 0) ->
     return Tally(
         len(sample),
         size,
-        *map(answers.count, (True, False, None)),
+        right=answers.count(True),
+        wrong=answers.count(False),
+        unsure=answers.count(None),
         accepted=every.count(True),
         rejected=every.count(False),
         added=sum(each.is_right is True for each in outcomes.values()) - every.count(True),

@@ -28,7 +28,8 @@ class VerdictLog:
     def refresh(self) -> None:
         """Take in what was written since. Only new lines are parsed, unless old ones changed."""
         stat = self.path.stat() if self.path.is_file() else None
-        if (seen := stat and (stat.st_size, stat.st_mtime_ns)) == self._seen:
+        seen = (stat.st_size, stat.st_mtime_ns) if stat else None
+        if seen == self._seen:
             return
         data = _whole_lines(self.path.read_bytes()) if stat else b""
         known = self._data if data.startswith(self._data) else b""

@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from spacy.vocab import Vocab
-
 from ..annotations.schema import JudgedRecord, Record, RelationRecord, SpanRecord
+from ..inputs.file import InputFile
 from ..inputs.keys import digest
-from ..inputs.results import RESULTS, VERDICTS, read_results
+from ..inputs.results import RESULTS, VERDICTS, read_records
 from .corrections import REVIEW, corrected, has_names
 from .entries import Place, Verdict
 from .log import VerdictLog
@@ -35,9 +34,9 @@ def judged_records(folder: Path, lost: Counter[str] | None = None) -> Iterator[R
             lost[EVENT if verdict.events else UNSURE] += 1
         for place in () if verdict.events else verdict.findings:
             places[place.digest].append((verdict, place))
-    for record in read_results(folder / RESULTS, Vocab()):
-        own = isinstance(record, Record) and places.pop(digest(record.text), None)
-        if own and isinstance(record, Record) and (judged := _judged(record, own)).judged:
+    for record in read_records(InputFile.at(folder / RESULTS)):
+        own = places.pop(digest(record.text), None)
+        if own and (judged := _judged(record, own)).judged:
             yield judged
     lost.update(GONE for own in places.values() for v, place in own if place is v.findings[0])
 
