@@ -14,6 +14,7 @@ from .correction.edges import (
     is_sum,
     mend_edges,
     missed_names,
+    signed_sums,
     trim,
     whole_sums,
 )
@@ -62,7 +63,7 @@ class NameCorrector(Pipe):
 
 def correct(parse: Parse, mentions: list[Mention]) -> list[Mention]:
     """The mentions with their edges and types settled. One without a label is no name."""
-    mentions = split_lifespans(parse, whole_sums(parse, mentions))
+    mentions = split_lifespans(parse, signed_sums(parse, whole_sums(parse, mentions)))
     names = [m for m in mentions if m.label in NAME_TYPES]
     trim(parse, names)
     taken = {word for mention in mentions for word in range(mention.start, mention.end)}

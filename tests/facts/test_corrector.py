@@ -48,6 +48,14 @@ def entities(doc):
         ("[Ida Brenn|PERSON] won. We thanked Brenn.", "[Ida Brenn|PERSON] [Brenn|PERSON]"),
         ("The deal cost [£40m|ORG], or [dlrs 60 mln|ORG].", "[£40m|MONEY] [dlrs 60 mln|MONEY]"),
         ("[Mr|ORG] [Tom Ostrey|PERSON] met the [Chief Executive|ORG].", "[Tom Ostrey|PERSON]"),
+        (
+            "It paid $[40|MONEY]m, then £85m, then US$[3bn|ORDINAL].",
+            "[$40m|MONEY] [£85m|MONEY] [US$3bn|MONEY]",
+        ),
+        (
+            "It paid [about $4 million|MONEY], or $[24|MONEY] a share.",
+            "[about $4 million|MONEY] [$24|MONEY]",
+        ),
         ("It paid [12.2 mln|CARDINAL] [stg|ORG].", "[12.2 mln stg|MONEY]"),
         ("It paid [about 35 dlrs|QUANTITY] a share.", "[about 35 dlrs|MONEY]"),
         ("It owns [Tessel Inc. Sales|ORG] rose.", "[Tessel Inc.|ORG]"),

@@ -34,7 +34,8 @@ def test_the_manuals_commands_run(depre, tiny, server):
         if "relation_ruler" in command:
             assert all(line in output for line in re.findall(r".*examples\[0\]: .*", page))
     assert "not in the schema: 1" in output
-    assert len(list(srsly.read_jsonl("results.jsonl"))) == 2
+    texts = [record["text"] for record in srsly.read_jsonl("results.jsonl")]
+    assert texts == Path("news.txt").read_text().splitlines()
     assert [len(each.get("relations", ())) for each in srsly.read_jsonl("chat.jsonl")] == [1, 0]
 
     nlp = spacy.load("rules")

@@ -13,6 +13,7 @@ from .cues import (
     is_courtesy_title,
 )
 
+CURRENCY_SIGNS = tuple("$£€¥₹")
 # A missed name has at most so many words.
 MAX_WORDS = 6
 
@@ -173,6 +174,26 @@ def whole_sums(parse: Parse, mentions: list[Mention]) -> list[Mention]:
             replaced.update(map(id, pieces))
             sums.append(Mention(start, last + 1, "MONEY"))
             at |= dict.fromkeys(range(start, last + 1), sums[-1])
+    return [mention for mention in (*mentions, *sums) if id(mention) not in replaced]
+
+
+def signed_sums(parse: Parse, mentions: list[Mention]) -> list[Mention]:
+    """Make one sum of "£85m", of which the recogniser often takes the number alone, or nothing."""
+    words = parse.words
+    signs = [word for word, text in enumerate(words[:-1]) if text.endswith(CURRENCY_SIGNS)]
+    if not signs:
+        return mentions
+    at = {word: mention for mention in mentions for word in range(mention.start, mention.end)}
+    sums: list[Mention] = []
+    replaced: set[int] = set()
+    for sign in (sign for sign in signs if words[sign + 1][:1].isdigit()):
+        end = sign + 2
+        end += end < len(words) and words[end] in word_list("sum_endings")
+        pieces = [at[word] for word in range(sign, end) if word in at]
+        # A longer sum, such as "about $5 million" or "$5 to $6", stays as it is.
+        if not any(piece.is_fixed or piece.start < sign or piece.end > end for piece in pieces):
+            replaced.update(map(id, pieces))
+            sums.append(Mention(sign, end, "MONEY"))
     return [mention for mention in (*mentions, *sums) if id(mention) not in replaced]
 
 

@@ -44,6 +44,7 @@ currencies: >-
   kroner cents lire marks guilders pesetas pesos pence roubles
 # These are money only after a word such as "million", or where the recogniser says so.
 doubtful_currencies: pounds marks crowns
+sum_endings: m mn mln bn bln k thousand million billion trillion crore lakh
 magnitudes: m mn mln bn bln k million billion trillion crore lakh us u.s. a c hk
 
 # Alone, these are no names. Nor are the titles and posts of the other lists.
