@@ -35,13 +35,14 @@ def news(
     corpora: Annotated[Path, typer.Argument(help="The folder with spouse and acquisitions.")],
     folder: Path,
     questions: int = 2000,
+    test_size: Annotated[int, typer.Option(max=TEST)] = TEST,
     seed: Annotated[list[int], typer.Option()] = (0, 1),
 ) -> None:
     """Each student's agreement with the teacher on articles that the teacher labelled whole."""
     torch.set_num_threads(1)
     teacher = folder / "teacher"
     if not teacher.exists():
-        write_news(corpora, folder)
+        write_news(corpora, folder, test_size)
         depre("init-pipeline", teacher, "--schema", SCHEMA, "--component", "zeroshot_relex")
     labelled = folder / "test-labels.jsonl"
     depre("apply", teacher, folder / "test.jsonl", labelled, "--resume")
@@ -54,7 +55,7 @@ def news(
             show(student, test)
 
 
-def write_news(corpora: Path, folder: Path) -> None:
+def write_news(corpora: Path, folder: Path, test_size: int) -> None:
     with zipfile.ZipFile(corpora / "spouse" / "brat_spouse.zip") as archive:
         names = (name for name in archive.namelist() if name.startswith("spouse/train/"))
         general = sorted({archive.read(name).decode() for name in names if name.endswith(".txt")})
@@ -65,7 +66,7 @@ def write_news(corpora: Path, folder: Path) -> None:
     texts = random.Random(0).sample(general, GENERAL) + deals
     random.Random(0).shuffle(texts)
     folder.mkdir(parents=True, exist_ok=True)
-    parts = texts[:TEST], texts[TEST : TEST + RANDOM], texts[TEST + RANDOM :]
+    parts = texts[:test_size], texts[TEST : TEST + RANDOM], texts[TEST + RANDOM :]
     for name, own in zip(("test", "random", "aimed"), parts, strict=True):
         srsly.write_jsonl(folder / f"{name}.jsonl", ({"text": text} for text in own))
 

@@ -18,7 +18,6 @@ from spacy.cli.train import train
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from spacy_depre.annotations import get_judged
 from spacy_depre.annotations.docbin import read_docs, write_docs
 from spacy_depre.bulk.run import local_engine
 from spacy_depre.cli import app as commands
@@ -48,17 +47,20 @@ def spouse(
     corpus: Annotated[Path, typer.Argument(help="The folder with train.spacy and test.spacy.")],
     folder: Path,
     gold: Annotated[list[int], typer.Option(help="How many gold documents to try.")] = (0, 25, 100),
-    pairs: int = 3000,
+    questions: int = 3000,
+    aim: bool = True,
     seed: int = 0,
 ) -> None:
     """Score zeroshot_relex, its students, and models of the gold documents alone, on test."""
     torch.set_num_threads(1)
-    teacher, texts, student = folder / "teacher", folder / "sentences.jsonl", folder / "student"
+    teacher, texts = folder / "teacher", folder / "sentences.jsonl"
+    student = folder / f"{'aimed' if aim else 'random'}-{seed}"
     if not teacher.exists():
-        write_spouse(corpus, folder, pairs)
+        write_spouse(corpus, folder)
         depre("init-pipeline", teacher, "--schema", SCHEMA, "--mentions", "given")
     job = LabellingJob(str(teacher), DocumentSource([texts]), 128)
-    run = Distillation(Request(job, student, dev=[folder / "test.spacy"]), print, print)
+    on_test = Request(job, folder / "on-test", dev=[folder / "test.spacy"], max_minutes=0)
+    run = Distillation(on_test, print, print)
     with run.request.locked():
         run.label(local_engine(1))
     test = run.references
@@ -67,9 +69,8 @@ def spouse(
     for size in gold:
         data = folder / f"gold-{size}.spacy"
         # The test data is no --dev, since that would choose the thresholds.
-        depre(
-            "distill", teacher, texts, student, "--seed", seed, *(["--data", data] if size else [])
-        )
+        budget = ["--max-questions", questions, "--aim" if aim else "--no-aim", "--seed", seed]
+        depre("distill", teacher, texts, student, *budget, *(["--data", data] if size else []))
         found = student_records(student / "model-best", test, raw_text=False)
         show(f"student, {size} gold", test, found)
         print(f"{extractor_speed(student / 'model-best', test):,.0f} words/s without the parser")
@@ -115,7 +116,7 @@ def memory(teacher: str, texts: Path, folder: Path, docs: int = 100, steps: int 
         print(f"=> {words:,} words: {usage.ru_maxrss / 1024:,.0f} MB", flush=True)
 
 
-def write_spouse(corpus: Path, folder: Path, pairs: int) -> None:
+def write_spouse(corpus: Path, folder: Path) -> None:
     """Only sentences with judged pairs. The gold documents are not among those of the texts."""
     docs = list(read_docs(corpus / "train.spacy", Vocab()))
     random.Random(0).shuffle(docs)
@@ -125,8 +126,6 @@ def write_spouse(corpus: Path, folder: Path, pairs: int) -> None:
     with (folder / "sentences.jsonl").open("w", encoding="utf-8") as lines:
         for sentence in judged_sentences(docs[100:]):
             print(as_input(sentence, raw_text=False).data, file=lines)
-            if (pairs := pairs - len(get_judged(sentence).tuples)) <= 0:
-                break
 
 
 def show(name: str, references: Sequence[Doc], records: Sequence[dict[str, Any]]) -> None:

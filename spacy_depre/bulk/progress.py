@@ -10,9 +10,9 @@ from tqdm import tqdm
 
 from .items import OutputLine
 
-# In a log, which has no bar, the first line comes after so many seconds, and then one a minute.
+# In a log, which has no bar, the first line comes after so many seconds, and then two a minute.
 FIRST_LINE_SECONDS = 10
-SECONDS_BETWEEN_LINES = 60
+SECONDS_BETWEEN_LINES = 30
 # A component may word its warning anew for each document.
 MAX_WARNINGS = 50
 

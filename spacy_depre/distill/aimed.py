@@ -16,7 +16,7 @@ from ..teachers.answers import AnswerStore
 from ..teachers.statements import Claim
 from .budget import HELD_OUT_SHARE, HELD_OUT_WORDS
 from .labeller import LABELS_VERSION, TARGETS
-from .life import Pulse
+from .life import signs_of_life
 from .picks import PickLog
 from .pool import Pool
 from .rounds import Rounds, sentence_of
@@ -40,7 +40,6 @@ class Aimed:
 
 def aim(
     pool: Pool,
-    asker: Asker,
     store: AnswerStore,
     log: PickLog,
     *,
@@ -51,15 +50,15 @@ def aim(
 ) -> Aimed:
     """`never_held_out` are texts as `text_key` gives them. With None, nothing is held out."""
     held_out = [] if never_held_out is None else _held_out(pool, log, never_held_out)
-    rounds = Rounds(pool, dict.fromkeys(held_out), asker, log, seed)
-    budget, pulse = store.max_questions, Pulse()
+    rounds = Rounds(pool, dict.fromkeys(held_out), log, seed)
+    budget = store.max_questions
+    with signs_of_life(say, lambda: _progress(rounds, store.asked + store.recalled, budget)):
+        rounds.run(store, after_round)
+        return _gathered(rounds, held_out, store)
 
-    def report() -> None:
-        after_round()
-        if pulse.is_due():
-            say(_progress(rounds, store.asked + store.recalled, budget))
 
-    rounds.run(store, report)
+def _gathered(rounds: Rounds, held_out: list[str], store: AnswerStore) -> Aimed:
+    pool, asker = rounds.pool, rounds.asker
     answers = _by_document(rounds, rounds.found)
     taught = [key for key in pool.docs if key in answers]
     unasked = ({"place": key, "reason": reason} for key, reason in rounds.failures.items())
@@ -85,6 +84,11 @@ def _held_out(pool: Pool, log: PickLog, never: Container[str]) -> list[str]:
     earlier, taught = log.documents(held_out=True), log.documents(held_out=False)
     keys, words = list[str](), 0
     usable = [key for key, claims in pool.claims.items() if claims]
+    if len(usable) < 2:
+        raise ValueError(
+            "Only one document has anything to ask about, so none can be held out. Give more, or "
+            "--dev. If each line of a text file is a document, add --lines."
+        )
     for key in sorted(usable, key=lambda key: key not in earlier):
         is_full = words >= HELD_OUT_WORDS or len(keys) >= HELD_OUT_SHARE * len(usable)
         if key in taught or text_key(pool.docs[key].text) in never:
@@ -98,8 +102,10 @@ def _held_out(pool: Pool, log: PickLog, never: Container[str]) -> list[str]:
 def _progress(rounds: Rounds, questions: int, budget: int | None) -> str:
     midpoints = rounds.asker.midpoints
     found = ", ".join(
-        f"{name} {sum(score >= midpoints.get(name, 0.5) for score in label.answers.values()):,}"
+        f"{name} {sum(score >= midpoints.get(name, 0.5) for score in scores):,}"
         for name, label in rounds.labels.items()
+        # A copy, since the rounds go on in another thread.
+        for scores in [list(label.answers.values())]
     )
     return f"{questions:,}{f' of {budget:,}' if budget else ''} questions have found {found}"
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from ..inputs.raw import Json
@@ -19,21 +20,32 @@ def excerpts(record: Json) -> Iterator[Json]:
             runs[-1][1] = max(high, runs[-1][1])
         else:
             runs.append([low, high])
+    anaphors = _ByPlace(record.get("anaphors", []))
+    found = {key: _ByPlace(record[key]) for key in ("spans", "relations")}
+    wanted = {key: _ByPlace(targets[key]) for key in ("relations", "judged")}
     for low, high in runs:
-        words = text[low:high]
         starts = edges[bisect_left(edges, low) : bisect_right(edges, high)]
-        anaphors = [_linked(each, text, low, high) for each in record.get("anaphors", ())]
-        own = {key: _inside(targets[key], low, high) for key in ("relations", "judged")}
+        linked = [_linked(each, text, low, high) for each in anaphors.inside(low, high)]
+        own = {key: _moved(items.inside(low, high), low) for key, items in wanted.items()}
         yield {
             **{key: record[key] for key in ("version", "symmetric") if key in record},
-            "text": words,
-            "sentences": [[a - low, b - low] for a, b in zip(starts, starts[1:], strict=False)],
-            "spans": _inside(record["spans"], low, high),
-            "anaphors": _inside(anaphors, low, high),
-            "relations": _inside(record["relations"], low, high),
+            **{key: _moved(items.inside(low, high), low) for key, items in found.items()},
+            "text": text[low:high],
+            "sentences": [[start - low, end - low] for start, end in pairwise(starts)],
+            "anaphors": _moved(linked, low),
             "events": [],
-            TARGETS: targets | own | {"words": len(words.split())},
+            TARGETS: targets | own | {"words": len(text[low:high].split())},
         }
+
+
+class _ByPlace:
+    def __init__(self, items: list[Json]) -> None:
+        self._items = sorted(items, key=_extent)
+        self._extents = list(map(_extent, self._items))
+
+    def inside(self, low: int, high: int) -> list[Json]:
+        places = range(*(bisect_left(self._extents, (edge,)) for edge in (low, high)))
+        return [self._items[n] for n in places if self._extents[n][1] <= high]
 
 
 def _extent(item: Json) -> tuple[int, int]:
@@ -41,11 +53,6 @@ def _extent(item: Json) -> tuple[int, int]:
     spans = item.get("args") or [item.get("span", item)]
     spans = [*spans, *(item.get("details") or {}).values()]
     return min(span["start"] for span in spans), max(span["end"] for span in spans)
-
-
-def _inside(items: list[Json], low: int, high: int) -> list[Json]:
-    extents = zip(items, map(_extent, items), strict=True)
-    return [_moved(item, low) for item, (start, end) in extents if low <= start and end <= high]
 
 
 def _linked(anaphor: Json, text: str, low: int, high: int) -> Json:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, permutations
 from pathlib import Path
 
+import spacy
 from spacy.tokens import Doc
 
 from ..annotations import to_record
@@ -25,9 +26,9 @@ from ..teachers.schema import Definition
 from .aimed import Aimed, aim
 from .budget import Budget
 from .labeller import TARGETS, Input, LabellingJob
-from .life import with_signs_of_life
+from .life import signs_of_life
 from .picks import PickLog
-from .pool import read_pool
+from .pool import Pool
 from .request import Request
 from .store import LabelStore, version
 from .teacher import TeacherTraits
@@ -164,9 +165,9 @@ class Labelling:
 
     def _sample(self, dev: Sequence[Doc]) -> Sample:
         skipped = SkippedFiles()
-        items = with_signs_of_life(self.request.job.source.items(skipped), "Listed", self.say)
-        dev_texts = {text_key(doc.text) for doc in dev}
-        sample = Sample.draw(map(self._recalled, items), dev_texts, self.request.seed)
+        documents = map(self._recalled, self.request.job.source.items(skipped))
+        with signs_of_life(self.say, "Still listing the input."):
+            sample = Sample.draw(documents, {text_key(d.text) for d in dev}, self.request.seed)
         for message in skipped.messages():
             self.warn(message)
         return sample
@@ -203,11 +204,14 @@ class Labelling:
         reach = self.budget.reach(questions)
         if reach == math.inf or not (picked or (reach and store.seconds < self.budget.seconds)):
             return None
-        asker.check_ready()
-        self.say("Reading text to choose questions from.")
+        if request.job.gpu_id >= 0:
+            spacy.require_gpu(request.job.gpu_id)
         keys = sorted(positions, key=lambda key: key not in picked)
         job = replace(request.job, positions=[positions[key] for key in keys])
-        pool = read_pool(job, keys, self.engine, asker, reach, len(picked), self.warn)
+        pool = Pool(asker, reach)
+        with signs_of_life(self.say, lambda: f"Parsed {pool.words:,} words to ask about."):
+            asker.check_ready()
+            pool.read(job, keys, self.engine, least=len(picked), warn=self.warn)
         if pool.questions <= reach:
             return None
         pool.order_as(positions)
@@ -216,7 +220,6 @@ class Labelling:
             asker.keep_answers(answers)
             aimed = aim(
                 pool,
-                asker,
                 answers,
                 log,
                 never_held_out=None if request.dev else self.never_held_out,

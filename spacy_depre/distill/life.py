@@ -1,30 +1,25 @@
 """Signs of life during the steps that have no progress bar."""
 
-from collections.abc import Callable, Iterable, Iterator
-from time import monotonic
-from typing import TypeVar
-
-Item = TypeVar("Item")
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from threading import Event, Thread
 
 SECONDS_BETWEEN_LINES = 20
 
 
-class Pulse:
-    def __init__(self) -> None:
-        self._last = monotonic()
+@contextmanager
+def signs_of_life(say: Callable[[str], None], line: str | Callable[[], str]) -> Iterator[None]:
+    """Say the `line` now and then while the block runs."""
+    ended = Event()
 
-    def is_due(self) -> bool:
-        """Whether it is time for another line."""
-        if is_due := monotonic() - self._last >= SECONDS_BETWEEN_LINES:
-            self._last = monotonic()
-        return is_due
+    def speak() -> None:
+        while not ended.wait(SECONDS_BETWEEN_LINES):
+            say(line if isinstance(line, str) else line())
 
-
-def with_signs_of_life(
-    items: Iterable[Item], done: str, say: Callable[[str], None]
-) -> Iterator[Item]:
-    pulse = Pulse()
-    for count, item in enumerate(items):
-        if pulse.is_due():
-            say(f"{done} {count:,} texts so far.")
-        yield item
+    thread = Thread(target=speak, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()

@@ -2,9 +2,10 @@
 
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from math import ceil
 from typing import Any
 
@@ -13,8 +14,7 @@ from spacy.tokens import Doc, DocBin
 
 from ..annotations import get_info, set_info
 from ..bulk.annotator import Annotator
-from ..bulk.progress import Progress
-from ..bulk.run import Engine, watched
+from ..bulk.run import Engine
 from ..inputs.raw import Json
 from ..teachers.llm import LLMRelations
 from ..teachers.statements import Claim
@@ -30,16 +30,19 @@ CHOICE, MOST_WORDS = 25, 1_500_000
 class Pool:
     """`docs` and their `claims`, by the key of their input.
 
-    `questions` is roughly what it would cost to judge them all.
+    `questions` is roughly what it would cost to judge them all, and `budget` what may be spent.
     """
 
+    asker: Asker
+    budget: float
     docs: dict[str, Doc] = field(default_factory=dict)
     claims: dict[str, list[Claim]] = field(default_factory=dict)
     failures: list[Json] = field(default_factory=list)
     questions: int = 0
     words: int = 0
 
-    def add(self, key: str, doc: Doc, asker: Asker) -> None:
+    def add(self, key: str, doc: Doc) -> None:
+        asker = self.asker
         self.docs[key], self.claims[key] = doc, (claims := asker.claims(doc))
         self.words += len(doc)
         if isinstance(asker, LLMRelations):
@@ -53,40 +56,33 @@ class Pool:
         self.docs = {key: self.docs[key] for key in keys if key in self.docs}
         self.claims = {key: self.claims[key] for key in self.docs}
 
-    def is_full(self, budget: float) -> bool:
-        return self.words >= MOST_WORDS or self.questions >= CHOICE * budget
-
-
-def read_pool(
-    job: SampleJob,
-    keys: Sequence[str],
-    engine: Engine,
-    asker: Asker,
-    budget: float,
-    least: int,
-    warn: Callable[[str], None],
-) -> Pool:
-    """Read the job's documents, which have these `keys`: the first `least`, and on until full."""
-    pool = Pool()
-    reading = ReadingJob(job.model, job.source, job.batch_size, job.gpu_id, job.code)
-    reading = replace(reading, positions=job.positions)
-    with closing(_records(reading, engine, warn)) as records:  # type: ignore[type-var]
-        for number, (key, record) in enumerate(zip(keys, records, strict=False), 1):
-            if "reason" in record:
-                pool.failures.append(record)
-            else:
-                packed = DocBin(store_user_data=True).from_bytes(b64decode(record["meta"][PACKED]))
-                pool.add(key, next(packed.get_docs(asker.nlp.vocab)), asker)
-            if number >= least and pool.is_full(budget):
-                break
-    return pool
-
-
-def _records(job: SampleJob, engine: Engine, warn: Callable[[str], None]) -> Iterator[Json]:
-    with closing(Progress(lambda: len(job.positions), warn)) as progress:
-        progress.start(0)
-        with closing(watched(job, engine, 0, progress)) as batches:
-            yield from (json.loads(each.line) for results in batches for each in results)
+    def read(
+        self,
+        job: SampleJob,
+        keys: Sequence[str],
+        engine: Engine,
+        *,
+        least: int,
+        warn: Callable[[str], None],
+    ) -> None:
+        """Add the job's documents, which have these `keys`: `least` of them, and on until full."""
+        settings = job.model, job.source, job.batch_size, job.gpu_id, job.code
+        warned = set[str]()
+        with closing(engine(ReadingJob(*settings, positions=job.positions), 0)) as batches:
+            results = zip(keys, chain.from_iterable(batches), strict=False)
+            for number, (key, result) in enumerate(results, 1):
+                for message in set(result.warnings) - warned:
+                    warned.add(message)
+                    warn(message)
+                if result.failed:
+                    self.failures.append(json.loads(result.line))
+                else:
+                    data = b64decode(json.loads(result.line)["meta"][PACKED])
+                    packed = DocBin(store_user_data=True).from_bytes(data)
+                    self.add(key, next(packed.get_docs(self.asker.nlp.vocab)))
+                is_full = self.words >= MOST_WORDS or self.questions >= CHOICE * self.budget
+                if is_full and number >= least:
+                    break
 
 
 @dataclass(frozen=True)

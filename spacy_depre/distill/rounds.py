@@ -12,6 +12,7 @@ from spacy.tokens import Span
 
 from ..annotations import Relation
 from ..teachers.answers import AnswerStore, BudgetSpent
+from ..teachers.rivals import has_rival_roles
 from ..teachers.statements import Claim
 from .budget import HELD_OUT_SHARE
 from .features import see
@@ -26,6 +27,11 @@ ROUND, AT_RANDOM = 16, 2
 AIM = 0.6
 # What a claim loses for each earlier one with its wording or its names, up to three.
 REPEAT = 0.1
+# Where a yes makes the teacher judge all the label's claims in that sentence, a claim loses so much
+# for each of them. One with more than a crowd is not drawn at random.
+RIVAL, CROWD = 0.015, 20
+# A sentence with more claims is not held out, as it could take all the questions for those.
+LONG_LIST = 100
 # Only so many of the claims that are nearest the aim are compared for that.
 SHORTLIST = 400
 
@@ -61,7 +67,8 @@ class HeldOut(Topic):
         self.sentences: dict[Span, list[Claim]] = defaultdict(list)
         for claim in claims:
             self.sentences[sentence_of(claim)].append(claim)
-        super().__init__([own[0] for own in self.sentences.values()], share, seed)
+        firsts = [own[0] for own in self.sentences.values() if len(own) <= LONG_LIST]
+        super().__init__(firsts, share, seed)
 
     def propose(self) -> list[Claim]:
         return list(islice(self._at_random, ROUND // 4))
@@ -82,6 +89,10 @@ class Label(Topic):
         self._rows = {claim: row for row, claim in enumerate(claims)}
         self._wordings: list[str] = []
         self._repeats: Counter[object] = Counter()
+        self._rivals = np.zeros(len(claims))
+        if getattr(asker, "compete", False) and has_rival_roles(asker.schema.relations[label]):
+            crowds = Counter(map(sentence_of, claims))
+            self._rivals += [crowds[sentence_of(claim)] for claim in claims]
 
     @cached_property
     def student(self) -> QuickStudent:
@@ -90,7 +101,7 @@ class Label(Topic):
         return QuickStudent(sights, self._asker.schema.relations[self.label], self._asker.nlp.vocab)
 
     def propose(self) -> list[Claim]:
-        distance = np.abs(self.student.predict(self.answers) - AIM)
+        distance = np.abs(self.student.predict(self.answers) - AIM) + RIVAL * self._rivals
         order = (int(row) for row in np.argsort(distance, kind="stable"))
         shortlist = list(islice((r for r in order if self.claims[r] not in self.tried), SHORTLIST))
         traits = {row: self._traits(row) for row in shortlist}
@@ -104,7 +115,8 @@ class Label(Topic):
             if picked.setdefault(sentence_of(claim := self.claims[row]), claim) is claim:
                 self._repeats.update(traits[row])
         self.tried.update(picked.values())
-        return [*picked.values(), *islice(self._at_random, AT_RANDOM)]
+        cheap = (claim for claim in self._at_random if self._rivals[self._rows[claim]] <= CROWD)
+        return [*picked.values(), *islice(cheap, AT_RANDOM)]
 
     def learn(self, claim: Claim, score: float) -> None:
         super().learn(claim, score)
@@ -124,10 +136,8 @@ class Rounds:
     on which it failed.
     """
 
-    def __init__(
-        self, pool: Pool, held_out: Collection[str], asker: Asker, log: PickLog, seed: int
-    ) -> None:
-        self.pool, self.asker, self.log = pool, asker, log
+    def __init__(self, pool: Pool, held_out: Collection[str], log: PickLog, seed: int) -> None:
+        self.pool, self.asker, self.log = pool, (asker := pool.asker), log
         self._keys = {id(doc): key for key, doc in pool.docs.items()}
         kept_apart = [claim for key in held_out for claim in pool.claims[key]]
         self.held_out = HeldOut(kept_apart, HELD_OUT_SHARE, seed)

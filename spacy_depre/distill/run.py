@@ -32,7 +32,7 @@ from .budget import HELD_OUT_SHARE, HELD_OUT_WORDS
 from .diagnosis import Diagnosis
 from .excerpts import excerpts
 from .labelling import Labelled, Labelling
-from .life import with_signs_of_life
+from .life import signs_of_life
 from .report import VERSION, decisions, judges_only_these, score, student_records, words_per_second
 from .request import Request, check_gold
 from .store import writing
@@ -102,6 +102,10 @@ class Distillation:
 
     def prepare(self) -> None:
         """Write the shards and the config."""
+        with signs_of_life(self.say, "Still preparing the examples."):
+            self._prepare()
+
+    def _prepare(self) -> None:
         request = self.request
         if not request.dev:
             self._hold_out()
@@ -133,8 +137,7 @@ class Distillation:
         )
         left_out: Counter[str] = Counter()
         with replacing_folder(request.folder) as scratch:
-            lessons = with_signs_of_life(self._lessons(dev_texts), "Prepared", self.say)
-            plan = student.prepare(scratch, lessons, dev_sentences, left_out)
+            plan = student.prepare(scratch, self._lessons(dev_texts), dev_sentences, left_out)
             if not request.dev:
                 write_docs(scratch / HELD_OUT, student.parsed(self.references))
             plan.config.to_disk(scratch / self.config.name, interpolate=False)
@@ -155,17 +158,9 @@ class Distillation:
         model = unfinished / self.model.name
         with writing(unfinished):
             train(self.config, unfinished, use_gpu=self.request.job.gpu_id)
-        if self.tunes:
-            nlp = spacy.load(model)
-            tuned = PipelineEvaluation(nlp, read_references(self.dev, nlp), goal=Goal()).tuned
-            save_thresholds(model / "config.cfg", tuned)
-        else:
-            # The score that training shows rests on too little to choose a checkpoint.
-            with writing(unfinished):
-                shutil.rmtree(model)
-                shutil.copytree(unfinished / "model-last", model)
-        self.say("Comparing the student with its teacher.")
-        report = self._compare(model)
+        with signs_of_life(self.say, "Still comparing the student with its teacher."):
+            self._choose(model)
+            report = self._compare(model)
         with replacing_folder(self.request.folder) as scratch:
             (scratch / "report.json").write_text(json.dumps(report, indent=2) + "\n", "utf-8")
             for name in ("model-best", "model-last"):
@@ -173,6 +168,18 @@ class Distillation:
         with suppress(OSError):  # It stays if the user has put something there.
             unfinished.rmdir()
         return report
+
+    def _choose(self, model: Path) -> None:
+        """Tune the best checkpoint, or else put the last in its place."""
+        if self.tunes:
+            nlp = spacy.load(model)
+            tuned = PipelineEvaluation(nlp, read_references(self.dev, nlp), goal=Goal()).tuned
+            save_thresholds(model / "config.cfg", tuned)
+        else:
+            # The score that training shows rests on too little to choose a checkpoint.
+            with writing(model.parent):
+                shutil.rmtree(model)
+                shutil.copytree(model.with_name("model-last"), model)
 
     def _lessons(
         self, dev_texts: Container[str], note: Callable[[Json], None] = lambda _: None

@@ -128,9 +128,7 @@ class LLMRelations(Teacher):
             for spans in [sorted({s: 0 for c in own for s in (c.head, c.tail)}, key=offsets)]
         ]
         asked = [(Answers(), passage) for passage in passages]
-        prompts = [relations_prompt(self.schema, passage) for passage in passages]
-        for answers, passage, reply in self._replies(asked, prompts):
-            answers.read.append((passage, read_relations(reply, self.schema, passage, Counter())))
+        self._read(asked, Counter())
         weighed: dict[Claim, Relation | ConnectionError] = {}
         for own, (answers, _) in zip(offers, asked, strict=True):
             listed = {(r.label, *map(offsets, r.args)): r for r in self._relations(answers)}
@@ -199,6 +197,11 @@ class LLMRelations(Teacher):
             )
             if possible_labels(self.schema, passage)
         ]
+        self._read(asked, left_out)
+        return found
+
+    def _read(self, asked: Sequence[tuple[Answers, Passage]], left_out: Counter[str]) -> None:
+        """Ask about each passage, and add the reply to its `Answers`."""
         prompts = [relations_prompt(self.schema, passage) for _, passage in asked]
         for answers, passage, reply in self._replies(asked, prompts):
             answers.read.append((passage, read_relations(reply, self.schema, passage, left_out)))
@@ -206,7 +209,6 @@ class LLMRelations(Teacher):
             self.left_out += left_out
             counts = "; ".join(f"{kind}: {count:,}" for kind, count in self.left_out.items())
             warnings.warn(f"{self.name} has so far left out {counts}.", stacklevel=2)
-        return found
 
     def _replies(
         self, asked: Sequence[tuple[Answers, Passage]], prompts: Sequence[Prompt]

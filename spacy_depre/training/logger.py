@@ -21,7 +21,7 @@ STILL_GAINING = 0.015
 
 @registry.loggers("spacy_depre.ProgressLogger.v1")
 def make_progress_logger(
-    seconds: float = 60.0, progress_bar: str | None = "train", output_file: Path | None = None
+    seconds: float = 30.0, progress_bar: str | None = "train", output_file: Path | None = None
 ) -> Callable[..., Logger]:
     """Says how far training is whenever `seconds` have passed without a line."""
     return partial(_start, seconds, console_logger_v3(progress_bar, output_file=output_file))

@@ -165,7 +165,8 @@ def test_a_chat_model_gets_aimed_requests_within_the_budget(distill, toy, server
     nlp.to_disk("chat")
     server.answer, failing = answer, True
     first = asked(status=3)
-    assert len(first) == 40 and not any("Vex" in doc.text for doc in taught())
+    (answered,) = Path("student/labels").glob("*/aimed.jsonl")
+    assert len(first) == 40 and "Vex" not in answered.read_text()
     failing = False
     assert sorted(asked(status=0)) == sorted(text for text in first if "Vex" in text)
     assert {doc[1].text for doc in taught() if get_relations(doc)} == {"founded"}
