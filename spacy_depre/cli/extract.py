@@ -21,6 +21,7 @@ from .group import (
     RayAddress,
     TextColumn,
     command,
+    typed,
     warn,
 )
 
@@ -147,7 +148,7 @@ def extract(
     if summary.precision:
         typer.echo(describe(summary.precision))
     elif summary.report.facts:
-        typer.echo(f"To measure and correct the table: python -m spacy depre review {folder}")
+        typer.echo(f"To measure and correct it: python -m spacy depre review {typed(folder)}")
     if outcome.failed:
         _print_failures(outcome, output.errors)
     if outcome.failed or (verification and verification.tally.failed):

@@ -51,6 +51,11 @@ def warn(message: str) -> None:
     typer.secho(f"⚠ {message}", fg="yellow", err=True)
 
 
+def typed(path: Path) -> str:
+    """A path as it is typed in a command, in any shell."""
+    return f'"{path}"' if " " in str(path) else str(path)
+
+
 def import_code(path: Path | None) -> None:
     if path is not None:
         import_file("python_code", path)

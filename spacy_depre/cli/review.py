@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from .group import command, warn
+from .group import command, typed, warn
 
 if TYPE_CHECKING:
     from ..tables.folder import FolderTables
@@ -87,7 +87,8 @@ def review(
             typer.secho(f"✔ Wrote {rows:,} rows, drawn at random, to {sheet}", fg="green")
             typer.echo(
                 "Under `correct`, write yes or no, or else turned, wrong name, unsure or the right "
-                f"label. Then run:\n  python -m spacy depre review {folder} --read {sheet}"
+                "label. Then run:\n"
+                f"  python -m spacy depre review {typed(folder)} --read {typed(sheet)}"
             )
 
 

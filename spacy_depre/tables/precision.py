@@ -22,9 +22,9 @@ from .database import Database
 VERSION = 1
 NEW_MODEL = "It was measured on an earlier model's table. Judge a new sample."
 NEW_ROWS = "The table has changed since it was measured. Judge a few more rows."
-NEW_THRESHOLDS = "It comes from the verdicts that chose the thresholds. Judge new rows."
 # So many verdicts after thresholds were set replace the figure that was expected of them.
 FRESH = 20
+NEW_THRESHOLDS = f"It comes from the verdicts that chose the thresholds. Judge {FRESH} new rows."
 
 # The findings that make the rows of facts.csv, or did before a verdict or a threshold.
 _FINDINGS = f"""
@@ -122,7 +122,7 @@ class Measure:
         if tables and keep and keep.expected and figures["next"] and figures["sample"] < FRESH:
             share, *interval = (round(each, 4) for each in keep.expected)
             note = NEW_THRESHOLDS
-            figures |= {"precision": share, "interval": interval}
+            figures |= {"precision": share, "interval": interval, "next": None}
         elif drawn and figures["precision"] is None:
             note = NEW_ROWS if tables else NEW_MODEL
             figures |= _earlier_figure(log)
@@ -162,5 +162,5 @@ def _earlier_figure(log: VerdictLog) -> dict[str, Any]:
     with suppress(OSError, ValueError, TypeError, KeyError):
         earlier = json.loads(log.path.with_name(PRECISION).read_bytes())
         low, high = map(float, earlier["interval"])
-        return {"precision": float(earlier["precision"]), "interval": [low, high]}
+        return {"precision": float(earlier["precision"]), "interval": [low, high], "next": None}
     return {}
