@@ -254,7 +254,7 @@ class Verification:
         with closing(NewTable(folder, "rejected", {"finding": "BIGINT"})) as table:
             table.add(zip(self._rejected))
             table.create(database)
-        dropped = defaultdict(set)
+        dropped: dict[int, set[tuple[str, tuple[tuple[int, int], ...]]]] = defaultdict(set)
         for document, label, *edges in stream(database, _DROPPED):
             dropped[document].add((label, ((edges[0], edges[1]), (edges[2], edges[3]))))
         return dropped

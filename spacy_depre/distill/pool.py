@@ -103,7 +103,7 @@ class Reader(Annotator):
 
 @Language.component(PACKED, assigns=["doc.user_data"])
 def _pack(doc: Doc) -> Doc:
-    doc.user_data.pop(("._.", "trf_data", None, None), None)
+    doc.user_data.pop(("._.", "trf_data", None, None), None)  # type: ignore[call-overload]
     packed = b64encode(DocBin(docs=[doc], store_user_data=True).to_bytes()).decode()
     set_info(doc, replace(get_info(doc), meta={PACKED: packed}))
     return doc

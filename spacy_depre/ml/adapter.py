@@ -156,7 +156,7 @@ def set_weights(model: Adapter, weights: dict[str, Any]) -> None:
     """The reverse of `get_weights`, for a model that is built to the same sizes."""
     rest = {name: weight.astype(np.float32) for name, weight in weights.items()}
     for key, node, name in _encoder_params(model):
-        node.set_param(name, model.ops.asarray(rest.pop(key)))
+        node.set_param(name, model.ops.asarray_f(rest.pop(key)))
     model.shims[0]._model.load_state_dict({name: torch.tensor(w) for name, w in rest.items()})
 
 

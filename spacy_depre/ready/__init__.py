@@ -78,5 +78,5 @@ def load_ready(folder: Path, base: Language | None = None) -> Language:
     pipe.initialize(lambda: [Example(sample, sample)], nlp=nlp, labels=labels)
     set_weights(pipe.model, load_file(folder / "weights.safetensors"))
     nlp.config["training"]["score_weights"] = nlp.get_pipe_meta(EXTRACTOR).default_score_weights
-    nlp.meta.update(srsly.read_json(folder / "meta.json"))  # type: ignore[arg-type]
+    nlp.meta.update(srsly.read_json(folder / "meta.json"))
     return nlp

@@ -23,7 +23,7 @@ CHARACTERS, MAX_CHARACTERS = 40_000, 300_000
 MAX_NAMED = 200
 
 _PREPARE = """
-    CREATE MACRO folded(words) AS lower(strip_accents(words));
+    CREATE MACRO plain(words) AS lower(strip_accents(words));
     CREATE TABLE fact_entities AS
     WITH RECURSIVE own(place, entity, event) AS (
         SELECT facts.place, entity, event FROM facts JOIN arguments USING (finding)
@@ -34,15 +34,15 @@ _PREPARE = """
     CREATE TABLE searched AS
     WITH parts AS (
         SELECT place, words FROM fact_entities
-        JOIN (SELECT entity, folded(names) AS words FROM entities) USING (entity)
-        UNION ALL SELECT place, folded(text) FROM fact_details JOIN facts USING (fact)
-        UNION ALL SELECT place, folded(words) FROM triggers JOIN facts USING (fact)
+        JOIN (SELECT entity, plain(names) AS words FROM entities) USING (entity)
+        UNION ALL SELECT place, plain(text) FROM fact_details JOIN facts USING (fact)
+        UNION ALL SELECT place, plain(words) FROM triggers JOIN facts USING (fact)
     )
     SELECT place, fact, document, label, facts.status, score, coalesce(words, '') AS words
     FROM facts JOIN findings USING (finding)
     LEFT JOIN (SELECT place, string_agg(words, '\n') AS words FROM parts GROUP BY place)
     USING (place) ORDER BY place;
-    CREATE TABLE document_names AS SELECT document, folded(name) AS words FROM documents
+    CREATE TABLE document_names AS SELECT document, plain(name) AS words FROM documents
 """
 _OF_DOCUMENTS = (
     "SELECT fact FROM statements WHERE finding IN (SELECT finding FROM findings WHERE {})"
@@ -70,10 +70,10 @@ class FactSearch:
 
     def view(self, query: Query, rejected: Collection[int]) -> dict[str, Any]:
         """`rejected` are facts that verdicts have taken out since the tables were made."""
-        named = self._named("words = folded($id)", query.search)
+        named = self._named("words = plain($id)", query.search)
         matches = self._matches(query, named, rejected)
         if not matches and not named:
-            named = self._named("contains(words, folded($id))", query.search)
+            named = self._named("contains(words, plain($id))", query.search)
             matches = self._matches(query, named, rejected) if named else 0
         listed = self._select(
             f"SELECT place, document FROM matching ORDER BY 1 LIMIT {query.facts}"
@@ -110,7 +110,7 @@ class FactSearch:
     def _matches(self, query: Query, named: list[int], rejected: Collection[int]) -> int:
         """Leave the facts that pass in the table `matching`, and count them."""
         terms = query.search.split()[:MAX_TERMS]
-        found = " AND ".join(["true", *["contains(words, folded(?))"] * len(terms)])
+        found = " AND ".join(["true", *["contains(words, plain(?))"] * len(terms)])
         if named:
             found += f" OR fact IN ({_OF_DOCUMENTS.format(among('document', named))})"
         conditions, values = [f"({found})", "score >= ?"], [*terms, query.least - 0.005]

@@ -149,7 +149,8 @@ class AnswerStore(AnswerMemory):
         self._put(_key(model, question), answer)
 
     def _recall(self, keys: Iterable[bytes]) -> tuple[dict[bytes, Any], list[bytes]]:
-        found, new = {}, []
+        found: dict[bytes, Any] = {}
+        new: list[bytes] = []
         for key in keys:
             answer = self._get(key)
             spent = self.asked + len(new) + self.count_kept * self.recalled

@@ -19,7 +19,7 @@ def plain(span: Span) -> str:
 
 def has_phrases(doc: Doc) -> bool:
     parsed = doc.has_annotation("DEP") and doc.has_annotation("POS")
-    return parsed and doc.vocab.get_noun_chunks is not None  # type: ignore[attr-defined]
+    return parsed and doc.vocab.get_noun_chunks is not None
 
 
 class Arguments:

@@ -123,7 +123,7 @@ class _Document:
 
     def __init__(self, record: Record, text: str) -> None:
         self.record, self.text, self.events = record, text, list(record.events)
-        self.marks = [Mark(value) for value in (*record.relations, *record.events)]
+        self.marks = [*map(Mark, record.relations), *map(Mark, record.events)]
 
     def judge(self, verdict: Verdict, place: Place) -> None:
         found = list(self._by_id.get(place.id, ()))

@@ -31,21 +31,21 @@ def choose_thresholds(sample: Sample, outcomes: Mapping[int, Outcome], target: f
         )
     places = np.array([place for place, _ in judged])
     right = np.array([each.is_right for _, each in judged], float)
-    merits = _merits(sample, places, right)
+    chances = _chances(sample, places, right)
     best = 0.0
-    for cut in np.unique(merits[places]):
-        kept = right[merits[places] >= cut]
+    for cut in np.unique(chances[places]):
+        kept = right[chances[places] >= cut]
         if len(kept) < LEAST_VERDICTS:
             break
         # Rows that were accepted stay whatever their scores, and those rejected are gone.
-        rest = np.count_nonzero(is_open & (merits >= cut))
+        rest = int(np.count_nonzero(is_open & (chances >= cut)))
         likely, least = (
             (accepted + rest * share) / max(accepted + rest, 1)
             for share in (kept.mean(), wilson(kept.mean(), 1 / len(kept), -MARGIN))
         )
         best = max(best, likely)
         if least >= target:
-            return {} if len(kept) == len(right) else _thresholds(sample, merits >= cut)
+            return {} if len(kept) == len(right) else _thresholds(sample, chances >= cut)
     if best >= target:
         raise ValueError(
             f"The best rows look {best:.0%} right, but there are too few verdicts on them to be "
@@ -57,7 +57,7 @@ def choose_thresholds(sample: Sample, outcomes: Mapping[int, Outcome], target: f
     )
 
 
-def _merits(sample: Sample, places: np.ndarray, right: np.ndarray) -> np.ndarray:
+def _chances(sample: Sample, places: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Each row's odds of being right, by logistic regression on its label and its score's rank."""
     from scipy.optimize import minimize
 
