@@ -25,7 +25,8 @@ from .texts import FOLDS, read_texts
 
 PRECISION = 0.85
 FLOOR = 0.03
-THRESHOLDS = np.arange(0.3, 0.91, 0.05).round(2).tolist()
+# A row of the table should be more likely than not.
+THRESHOLDS = np.arange(0.5, 0.96, 0.025).round(3).tolist()
 # How strongly a label's scale is drawn to that of all labels, which steadies the rare ones.
 PRIOR = 3.0
 # With fewer findings than this, a sample says nothing about a label's precision.
