@@ -156,21 +156,21 @@ commands:
     script:
       - >-
         ${vars.python} -m scripts.general.knowledgenet "${vars.corpora}" knowledgenet-${vars.component}${vars.tag}
-        --component ${vars.component} --seed ${vars.seed} --epochs ${vars.epochs} --syntax
+        --component ${vars.component} --seed ${vars.seed} --epochs ${vars.epochs} --gpu-id ${vars.gpu} --syntax
       - >-
         ${vars.python} -m scripts.general.knowledgenet "${vars.corpora}" knowledgenet-${vars.component}-no-syntax${vars.tag}
-        --component ${vars.component} --seed ${vars.seed} --epochs ${vars.epochs} --no-syntax
+        --component ${vars.component} --seed ${vars.seed} --epochs ${vars.epochs} --gpu-id ${vars.gpu} --no-syntax
 
   - name: calibrate-general
     help: Train the ready model without KnowledgeNet's third fold, and fit its scores and thresholds on that fold and on news.
     script:
-      - ${vars.python} -m scripts.general.train "${vars.corpora}" training/general-dev --seed ${vars.seed} --epochs ${vars.epochs} --no-third-fold
+      - ${vars.python} -m scripts.general.train "${vars.corpora}" training/general-dev --seed ${vars.seed} --epochs ${vars.epochs} --gpu-id ${vars.gpu} --no-third-fold
       - ${vars.python} -m scripts.general.calibrate "${vars.corpora}" training/general-dev
 
   - name: train-general
     help: Train it again with the third fold, put it into spacy_depre/ready/general, and score the fourth fold.
     script:
-      - ${vars.python} -m scripts.general.train "${vars.corpora}" training/general --seed ${vars.seed} --epochs ${vars.epochs} --third-fold
+      - ${vars.python} -m scripts.general.train "${vars.corpora}" training/general --seed ${vars.seed} --epochs ${vars.epochs} --gpu-id ${vars.gpu} --third-fold
       - ${vars.python} -m scripts.general.package training/general training/general-dev/calibration.json
       - ${vars.python} -m scripts.general.score "${vars.corpora}" training/general-dev/calibration.json metrics/general.json
 

@@ -5,6 +5,7 @@ It learns from folds 1 and 2, takes its threshold from the third, and is scored 
 
 from pathlib import Path
 
+import spacy
 import srsly
 import typer
 from spacy.util import fix_random_seed
@@ -25,8 +26,11 @@ def main(
     syntax: bool = True,
     epochs: int = 0,
     seed: int = 0,
+    gpu_id: int = -1,
 ) -> None:
     """Leave training/RUN/model-best and metrics/RUN.json."""
+    if gpu_id >= 0:
+        spacy.require_gpu(gpu_id)
     nlp = load_base()
     texts = list(map(from_knowledgenet, knowledgenet.read(corpora / FOLDS, "train")))
     examples = make_examples(nlp, texts, "folds")

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
+import spacy
 import srsly
 import typer
 from safetensors.numpy import save_file
@@ -130,7 +131,10 @@ def main(
     epochs: int = 0,
     seed: int = 0,
     third_fold: bool = False,
+    gpu_id: int = -1,
 ) -> None:
+    if gpu_id >= 0:
+        spacy.require_gpu(gpu_id)
     nlp = load_base()
     own, public = read_examples(nlp, corpora, third_fold)
     fix_random_seed(seed)

@@ -182,5 +182,6 @@ def test_both_pipes_are_added_once_and_in_their_places():
     add_fact_pipes(nlp)
     add_fact_pipes(nlp)
     assert nlp.pipe_names == [
-        *("entity_ruler", "alias_resolver", "dpgcn_relex", "sentencizer", "fact_qualifier")
+        *("entity_ruler", "alias_resolver", "anaphora_resolver", "dpgcn_relex", "sentencizer"),
+        "fact_qualifier",
     ]

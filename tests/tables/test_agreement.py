@@ -66,7 +66,7 @@ def test_every_form_has_the_same_names_scores_and_counts(tmp_path_factory, docs)
     edges = [told(name[head], name[tail], cells) for head, tail, cells in graph.edges(data=True)]
     assert Counter(edges) == Counter(expected)
 
-    page = json.loads(re.search(r"^const DATA = (.*);$", render(docs), re.MULTILINE)[1])
+    page = json.loads(re.search(r"^let DATA = (.*);$", render(docs), re.MULTILINE)[1])
     ends = [[page["entities"][m["entity"]]["name"] for m in f["members"]] for f in page["facts"]]
     assert [told(*own, fact) for own, fact in zip(ends, page["facts"], strict=True)] == expected
 

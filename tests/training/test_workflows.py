@@ -1,6 +1,7 @@
 """`project.yml`, as someone with only a clone runs it."""
 
 import json
+import re
 import shlex
 import threading
 from functools import partial
@@ -61,7 +62,8 @@ def test_all_training_gets_the_gpu(project):
     for command in project["commands"]:
         if command["name"].startswith(("train-", "distill-")):
             steps = [" ".join(step) for line in command["script"] for step in as_run(line)]
-            assert all("--gpu-id 3" in step for step in steps if "init-config" not in step)
+            trains = [s for s in steps if not re.search(r"init-config|general\.(package|score)", s)]
+            assert all("--gpu-id 3" in step for step in trains)
 
 
 def test_assets_are_fetched_and_a_workflow_runs_on_them(root, tmp_path, monkeypatch):
