@@ -15,7 +15,12 @@ def load_pipeline(name: str, exclude: Sequence[str] = ()) -> Language:
             f"The parser {name!r} is not installed. Run `python -m spacy download {name}`, or "
             f"name another with --parser."
         )
-    return spacy.load(name, exclude=exclude)
+    nlp = spacy.load(name, exclude=exclude)
+    if not any(hasattr(pipe, "model") for _, pipe in nlp.pipeline):
+        return nlp
+    from ..ml.stock import speed_up
+
+    return speed_up(nlp)
 
 
 def load_parser(name: str) -> Language:

@@ -98,7 +98,7 @@ class _Holder(nn.ModuleDict):
         super().__init__({NETWORK: make_network(sizes)} if sizes else {})
         self.sizes = sizes
         self.mode: tuple[bool, float] | None = None
-        _keep_forks_to_one_thread()
+        keep_forks_to_one_thread()
 
     def set_mode(self, training: bool, dropout: float) -> None:
         if self.mode != (training, dropout):
@@ -109,7 +109,7 @@ class _Holder(nn.ModuleDict):
 
 
 @cache
-def _keep_forks_to_one_thread() -> None:
+def keep_forks_to_one_thread() -> None:
     """torch's pool of threads does not survive a fork, so `n_process=2` would hang on it."""
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))

@@ -18,6 +18,8 @@ GENERAL = "general"
 FOLDER = Path(__file__).parent / GENERAL
 PARSER = "en_core_web_lg"
 EXTRACTOR = "general_relex"
+# They give parts of speech and lemmas, which nothing here reads.
+UNREAD = ["attribute_ruler", "lemmatizer"]
 
 
 def load(name: str | Path = GENERAL) -> Language:
@@ -45,17 +47,16 @@ def require_parser() -> None:
 def load_base() -> Language:
     """All of the ready pipeline but its extractor."""
     from ..facts.factories import add_fact_pipes
-    from ..ml.embed_once import embed_once
+    from ..ml.stock import speed_up
     from ..pipeline.whitespace import add_layout_pipes
 
     require_parser()
-    nlp = embed_once(spacy.load(PARSER, exclude=["senter"]))
+    nlp = speed_up(spacy.load(PARSER, exclude=["senter"], disable=UNREAD))
     add_layout_pipes(nlp)
     nlp.add_pipe("anaphora_resolver", config={"relatives": True})
     add_fact_pipes(nlp)
     # `--continue-from` leaves these alone, and `distill` lends them to a student.
     nlp.config["training"].update(frozen_components=nlp.pipe_names, annotating_components=[])
-    nlp.config["nlp"]["after_pipeline_creation"] = {"@callbacks": "spacy_depre.embed_once.v1"}
     return nlp
 
 

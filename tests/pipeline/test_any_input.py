@@ -19,7 +19,6 @@ from synthetic import (
     with_settings,
 )
 
-from spacy_depre.ml.embed_once import embed_once
 from spacy_depre.pipeline.config_names import from_config, to_config
 from spacy_depre.pipeline.interfaces import undeclared_names
 
@@ -110,12 +109,3 @@ def test_our_own_functions_are_not_taken_for_a_user_s_extractor():
     nlp.add_pipe("hide_whitespace")
     nlp.add_pipe("restore_whitespace")
     assert undeclared_names(nlp) == []
-
-
-def test_embedding_each_word_once_gives_the_same_parse(parser):
-    quick = embed_once(embed_once(spacy.load("en_core_web_sm")))
-    texts = ["", "We can't can it, and we won't.", "It can. it can"]
-    for ours, theirs in zip(quick.pipe(texts), parser.pipe(texts), strict=True):
-        assert ours.tensor == pytest.approx(theirs.tensor, abs=1e-4)
-    embed = quick.get_pipe("tok2vec").model.get_ref("embed")
-    assert embed._func.args == (parser.get_pipe("tok2vec").model.get_ref("embed")._func,)
