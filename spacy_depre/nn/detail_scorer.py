@@ -17,11 +17,13 @@ class DetailScorer(nn.Module):
     As in dbRNN's role head, a span is known by its links, here from the relation's head and tail
     to its root. All matrix products are done once for each token, and a span adds up its own:
     those of its root, its first and its last token, and embeddings of its length, its type and
-    how many sentences later it comes.
+    how many sentences later it comes. A model that reads no paths may have a tree only in training,
+    so it takes the last token for the root.
     """
 
     def __init__(self, input_width: int, sizes: Sizes, *, reads_paths: bool) -> None:
         super().__init__()
+        self.columns = [0 if reads_paths else 2, 1, 2]
         self.links = LinkEncoder(
             input_width,
             arcs=sizes.arcs,
@@ -41,6 +43,6 @@ class DetailScorer(nn.Module):
         roots = roots + self.linked(torch.cat(links.chunk(2), -1))
         hidden = self.lengths(batch.lengths) + self.types(batch.types)
         hidden = hidden + self.sentences(batch.sentences)
-        for table, tokens in zip((roots, firsts, lasts), batch.tokens.unbind(1), strict=True):
-            hidden = hidden + table.index_select(0, tokens)
+        for table, column in zip((roots, firsts, lasts), self.columns, strict=True):
+            hidden = hidden + table.index_select(0, batch.tokens[:, column])
         return self.output(hidden)
