@@ -48,9 +48,10 @@ def segments(arrays: DocArrays, tokens: Ints) -> tuple[Ints, Ints]:
 
 
 def sentence_batches(
-    arrays: DocArrays, pairs: Ints, vectors: Tensor
+    arrays: DocArrays, pairs: Ints, vectors: Tensor, *, cheap_pairs: bool = False
 ) -> Iterator[tuple[Ints, Ints, SentenceBatch]]:
     """Yield batches of similar length, each after its pairs' indices and first tokens."""
+    budget = BUDGET * (4 if cheap_pairs else 1)
     starts, ends = segments(arrays, arrays.starts[pairs[:, 0]])
     order = np.argsort(starts - ends, kind="stable")
     lengths = (ends - starts)[order]
@@ -58,7 +59,7 @@ def sentence_batches(
     done = 0
     while done < len(order):
         longest = lengths[done]
-        stop = done + max(BUDGET // (longest * (longest + 256)), 1)
+        stop = done + max(budget // (longest * (longest + 256)), 1)
         run = next(budgeted(new_tokens[done:stop], MAX_TOKENS))
         chosen = order[done : done + run.stop]
         yield (

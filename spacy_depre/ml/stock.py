@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 from spacy.language import Language
+from spacy.pipeline import EntityRecognizer
 from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model, NumpyOps
@@ -20,6 +21,7 @@ from torch.nn import functional as F
 
 from .adapter import keep_forks_to_one_thread
 from .embed import distinct_rows
+from .entity_recognizer import ParallelRecognizer
 
 FACTORIES = ("tok2vec", "tagger", "morphologizer", "senter", "parser", "ner")
 # All but NORM and SPACY follow from a word's text.
@@ -50,13 +52,16 @@ def speed_up(nlp: Language) -> Language:
     keep_forks_to_one_thread()
     if not nlp.config["nlp"]["after_pipeline_creation"]:
         nlp.config["nlp"]["after_pipeline_creation"] = {"@callbacks": "spacy_depre.speed_up.v1"}
-    for name, pipe in nlp.components:
+    for place, (name, pipe) in enumerate(nlp.components):
         if nlp.get_pipe_meta(name).factory not in FACTORIES:
             continue
         model, block = pipe.model, nlp.get_pipe_config(name)["model"]  # type: ignore[attr-defined]
         if type(model.ops) is NumpyOps:
             for node in model.walk():
                 node.ops = TorchProducts()
+        if type(pipe) is EntityRecognizer and isinstance(model.ops, TorchProducts):
+            # `replace_pipe` would also replace the factory, and the saved pipeline would need ours.
+            nlp._components[place] = name, ParallelRecognizer.of(pipe)
         for node in model.walk():
             if node.has_ref("embed") and node.has_ref("encode"):
                 _speed_up_encoder(node, block.get("tok2vec", block))

@@ -52,7 +52,7 @@ class EAWGCN(SentenceModel):
         super().__init__()
         self.adjacency, self.prune = adjacency, prune
         self.residuals = [residual and (last_residual or i < depth - 1) for i in range(depth)]
-        self.attention = attention
+        self.attention, self.shares_states = attention, prune is None
         self.context_width = width
         self.mention_width = 2 * width if attention == "context" else width
         self.project = projection(input_width, width, project)

@@ -51,6 +51,8 @@ class SentenceModel(nn.Module):
 
     context_width: int
     mention_width: int
+    # Whether a sentence's pairs share its graph and its states, so that more fit in a batch.
+    shares_states = False
 
     def forward(self, states: Tensor, pairs: Pairs) -> PairStates:
         """`states` is [S, T, d], with zeros for padding."""

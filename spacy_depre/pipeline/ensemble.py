@@ -15,7 +15,7 @@ from ..scoring.relations import score_relations
 from .base import batches
 from .config_names import to_config
 from .probabilities import FLOOR, Candidates, Probabilities
-from .relation_decoding import RelationDecoder, Scores
+from .relation_decoding import RelationDecoder, Scores, Support
 from .relation_inventory import RelationInventory
 from .relations import RelationPipe, relation_probabilities, write_relations
 from .thresholds import (
@@ -132,11 +132,12 @@ class RelationEnsemble(Pipe):
                     f"{self.name}: its members list different candidates. Give them the same "
                     f"`entities`, `type_map` and `max_candidates` in the pipeline's config.cfg."
                 )
-        return replace(
-            first,
-            probabilities=np.mean([scores.probabilities for scores in by_member], axis=0),
-            support={row: why for each in reversed(by_member) for row, why in each.support.items()},
-        )
+        support: dict[int, Support] = {}
+        for row, why in (item for each in by_member for item in each.support.items()):
+            kept = support.get(row, why)
+            support[row] = kept._replace(details=kept.details or why.details)
+        mean = np.mean([scores.probabilities for scores in by_member], axis=0)
+        return replace(first, probabilities=mean, support=support)
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[Scores]) -> None:
         write_relations(docs, scores, self.decoder)

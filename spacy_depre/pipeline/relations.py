@@ -268,7 +268,7 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
 
         support: dict[int, Support] = {}
         if len(allowed):
-            multi_label = self.decoder.multi_label
+            multi_label, floor = self.decoder.multi_label, floor - 1e-6
             confidence = self._entity_confidence(docs, grouped, weigh_mentions)
             for rows, logits, attrs, _, explain in self._run(encode(), parts):
                 mask = torch.as_tensor(allowed[rows], device=logits.device)
@@ -276,13 +276,13 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
                     logits.mean(0), mask, multi_label=multi_label, argmax=self.argmax
                 )
                 probs[rows] = found.cpu().numpy() * confidence[tuples[rows]].prod(1, keepdims=True)
-                for index in np.flatnonzero(probs[rows].max(1) >= floor - 1e-6).tolist():
+                for index in np.flatnonzero(probs[rows].max(1) >= floor).tolist():
                     own = explain(index)
                     if self.inventory.attrs:
                         values = likely_attrs(self.inventory.attrs, attrs[index].sigmoid().tolist())
                         own = own._replace(attrs=values)
                     support[int(rows[index])] = own
-            support = self._with_details(encode(), docs, grouped, parts, support)
+            support = self._with_details(encode(), docs, grouped, parts, support, probs >= floor)
 
         owners, edges, local = _by_doc(tuples, grouped)
         scores = [
@@ -416,7 +416,9 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
         grouped: list[Entities],
         parts: Sequence[RelationCandidates],
         support: dict[int, Support],
+        likely: Bools,
     ) -> dict[int, Support]:
+        """`likely` [R, L] says which labels reach the floor in each row."""
         return support
 
     def _tuples(self, arrays: DocArrays, sizes: Ints) -> tuple[Ints, Any]:

@@ -177,9 +177,10 @@ class SentenceRelationPipe(RelationPipe):
         grouped: list[Entities],
         parts: Sequence[RelationCandidates],
         support: dict[int, Support],
+        likely: Bools,
     ) -> dict[int, Support]:
         [part] = parts
-        may_have = np.asarray(part.allowed[:, self.details.labels].any(1))
+        may_have = np.asarray((likely & part.allowed)[:, self.details.labels].any(1))
         if not (rows := [row for row in support if may_have[row]]):
             return support
         mentions = [span for entities in grouped for [span] in entities]
@@ -199,7 +200,9 @@ class SentenceRelationPipe(RelationPipe):
         pairs = np.concatenate([p.tuples[::2] + at for p, at in zip(parts, shifts, strict=True)])
         words = np.arange(len(arrays))
         tokens = arrays.to_tokens(np.column_stack([words, words + 1]))[:, 1]
-        for chosen, starts, batch in sentence_batches(arrays, pairs, encoded.vectors):
+        cheap = encoded.network.model.shares_states and not encoded.network.training
+        batches = sentence_batches(arrays, pairs, encoded.vectors, cheap_pairs=cheap)
+        for chosen, starts, batch in batches:
             logits, attrs, states = encoded.network(batch)
             weights = None if states.evidence is None else states.evidence.detach().cpu().numpy()
             explain = partial(_support, weights, starts, tokens)

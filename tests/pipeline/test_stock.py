@@ -1,10 +1,15 @@
 """spaCy's own networks give the same results after `speed_up`. The texts are fictional."""
 
+import pickle
+
 import pytest
 import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from spacy_depre.ml import stock
+from spacy_depre.ml import entity_recognizer, stock
 
 TEXTS = [
     "",
@@ -14,7 +19,11 @@ TEXTS = [
 ]
 
 
-@pytest.fixture
+WORDS = ["Ida", "Brenn", "New", "York", "Bank", "of", "the", "May", "5", "$", ".", "\n", "said"]
+TOKENS = st.lists(st.tuples(st.sampled_from(WORDS), st.sampled_from([None] * 4 + [True])))
+
+
+@pytest.fixture(scope="module")
 def quick():
     return stock.speed_up(stock.speed_up(spacy.load("en_core_web_sm")))
 
@@ -37,7 +46,35 @@ def test_both_encoders_take_the_fast_way_after_saving(monkeypatch, quick, tmp_pa
     assert calls == 2 * ["_embed_once", "_convolve"]
 
 
-def test_it_still_learns_and_predicts_with_the_new_weights(quick):
+def entities(nlp, rows, preset=False):
+    docs = [Doc(nlp.vocab, [w for w, _ in own], sent_starts=[s for _, s in own]) for own in rows]
+    if preset:
+        docs[0].set_ents([Span(docs[0], 0, 1, "LAW")], default="unmodified")
+    found = nlp.get_pipe("ner").pipe(docs)
+    return [[(token.ent_iob_, token.ent_type_) for token in doc] for doc in found]
+
+
+@given(st.lists(TOKENS, max_size=4))
+def test_the_entities_are_the_same_for_any_words_and_sentences(parser, quick, rows):
+    assert entities(quick, rows) == entities(parser, rows)
+
+
+def test_given_and_very_long_entities_are_left_to_spacy(parser, quick, monkeypatch):
+    rows = [[(word, None) for word in ("Ida", "joined", "the", "Bank", "of", "New", "York")]]
+    assert entities(quick, rows, preset=True) == entities(parser, rows, preset=True)
+    ner, doc = quick.get_pipe("ner"), quick.make_doc("Ida joined the Bank of New York")
+    assert isinstance(ner.predict(doc), entity_recognizer.Found)
+    monkeypatch.setattr(entity_recognizer, "LONGEST", 1)
+    assert not isinstance(ner.predict(doc), entity_recognizer.Found)
+    assert entities(quick, rows) == entities(parser, rows)
+
+
+def test_it_can_be_sent_to_another_process(quick):
+    assert pickle.loads(pickle.dumps(quick))(TEXTS[3]).to_json() == quick(TEXTS[3]).to_json()
+
+
+def test_it_still_learns_and_predicts_with_the_new_weights():
+    quick = stock.speed_up(spacy.load("en_core_web_sm"))
     example = Example.from_dict(quick.make_doc("We saw boats."), {"entities": [(7, 12, "ORG")]})
     with quick.select_pipes(enable="ner"):
         assert not quick("We saw boats.").ents
