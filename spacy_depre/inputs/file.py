@@ -100,7 +100,7 @@ class InputFile:
     def encoding(self) -> str:
         import chardet
 
-        sample = self._first_line_beyond_ascii()
+        sample = self._sample()
         more = LOOKALIKES if len(_BEYOND_ASCII.findall(sample)) >= LOOKALIKE_BYTES else ()
         return chardet.detect(sample, include_encodings=ENCODINGS + more)["encoding"] or "utf-8"
 
@@ -186,16 +186,17 @@ class InputFile:
     def has_keys(self, *keys: str) -> bool:
         return any(all(key in sample for key in keys) for sample in self.samples)
 
-    def _first_line_beyond_ascii(self) -> bytes:
-        """It alone decides the encoding, so that a damaged line further on costs only itself."""
+    def _sample(self) -> bytes:
+        """The first line beyond ASCII, and more unless it is UTF-8. A damaged line further on then
+        costs only itself."""
         # Damage to the compression is reported by the reader, after the text that precedes it.
         with suppress(ValueError), self.binary() as stream:
             while line := stream.readline(OPENING_BYTES):
                 if (not line.isascii() or b"\0" in line) and (found := _BEYOND_ASCII.search(line)):
-                    # A line of UTF-16 goes on past the byte that ends a line of ASCII.
-                    if b"\0" in line or not line.endswith(b"\n"):
+                    is_other = _NOT_TEXT.search(line.decode(errors="surrogateescape"))
+                    if is_other or not line.endswith(b"\n"):
                         line += stream.read(2048)
-                    return line[: found.start() // 4 * 4 + 1024]
+                    return line[: found.start() // 4 * 4 + 2048]
         return b""
 
 

@@ -36,6 +36,7 @@ def test_text_is_read_as_it_was_saved(words, encoding):
         ("Компания купила завод в Москве в прошлом году.", "cp1251"),
         ("Компания купила завод в Москве в прошлом году.", "koi8-r"),
         ("Spółka z Łodzi kupiła część udziałów w zakładzie, który należał do Żabiej.", "cp1250"),
+        ("Nowa spółka\n\nFirma z Łodzi kupiła część udziałów, które należały do Żabiej.", "cp1250"),
         ("Η εταιρεία αγόρασε ένα εργοστάσιο στην Αθήνα.", "cp1253"),
         ("Åse Sørensen works for Muñoz Ltd.", "cp1252"),
         ("東京の会社が大阪の工場を買収した。", "cp932"),
