@@ -8,6 +8,9 @@ from spacy.tokens import Doc, Span
 from .storage import offsets, pack_span, read_rows, unpack_span, write_rows
 
 AnaphorKind = Literal["pronoun", "description", "title", "employer", "demonym"]
+# A vague pronoun is paired only with mentions that have at most so many words between them.
+VAGUE_REACH = 5
+_VAGUE = frozenset(["it", "they", "them", "their", "we", "us", "our"])
 
 
 class Anaphor(NamedTuple):
@@ -27,6 +30,17 @@ class Anaphor(NamedTuple):
     @property
     def is_linked(self) -> bool:
         return self.antecedent is not None or bool(self.name)
+
+    @property
+    def is_vague(self) -> bool:
+        """An unlinked "it", "they" or "we" that is not its sentence's subject.
+
+        It could mean anything, so a model gives it the credit for what is said of other mentions.
+        """
+        word = self.span[0]
+        if self.is_linked or self.kind != "pronoun" or word.lower_ not in _VAGUE:
+            return False
+        return not (word.dep_.startswith("nsubj") and word.head.dep_ == "ROOT")
 
 
 def set_anaphors(doc: Doc, anaphors: Iterable[Anaphor]) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ..annotations.anaphors import Anaphor
+from ..annotations.anaphors import VAGUE_REACH, Anaphor
 from ..annotations.clusters import Cluster, get_clusters
 from ..annotations.phrases import PHRASE, noun_phrases
 from ..annotations.storage import offsets
@@ -56,8 +56,8 @@ def mention_reading(
     """Each of `names` and `added` is its own entity. With `only_added`, no two names are paired.
 
     An anaphor or a phrase is not paired with a span that it overlaps, nor an anaphor with a
-    mention of its own entity. A title that stands for an employer goes with the next name alone.
-    `doc` has the clusters.
+    mention of its own entity. A title that stands for an employer goes with the next name alone,
+    and a vague pronoun only with what is near. `doc` has the clusters.
     """
     spans = sorted([*names, *added], key=offsets) if added else list(names)
     links = {_key(each.span): each for each in anaphors} if added else {}
@@ -68,6 +68,9 @@ def mention_reading(
         places = np.array([(span.start, span.end) for span in spans])
         employers = np.array([bool(link and link.kind == "employer") for link in own])
         tests.append(partial(_may_pair, places, loose, _referents(doc, spans, own), employers))
+        if (vague := np.array([bool(link and link.is_vague) for link in own])).any():
+            words = np.append(0, np.cumsum(doc.to_array("IS_SPACE") == 0))
+            tests.append(partial(_in_reach, words[places], vague))
     if only_added:
         keys = set(map(_key, added))
         tests.append(partial(_has_any, np.array([_key(span) in keys for span in spans])))
@@ -101,6 +104,11 @@ def _may_pair(places: Ints, loose: Bools, referents: Ints, employers: Bools, pai
     next_names = names[np.searchsorted(places[~loose, 0], places[first, 1])]
     fits_employer = ~employers[second] & (~employers[first] | (second == next_names))
     return (apart | ~(loose[first] | loose[second])) & fits_employer
+
+
+def _in_reach(places: Ints, vague: Bools, pairs: Ints) -> Bools:
+    gaps = places[pairs.max(1), 0] - places[pairs.min(1), 1]
+    return (gaps <= VAGUE_REACH) | ~_has_any(vague, pairs)
 
 
 def _has_any(marked: Bools, pairs: Ints) -> Bools:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from spacy.tokens import Doc, Span
 
-from ..annotations.anaphors import Anaphor, get_anaphors, with_anaphors
+from ..annotations.anaphors import VAGUE_REACH, Anaphor, get_anaphors, with_anaphors
 from ..annotations.clean_text import clean_text
 from ..annotations.clusters import get_clusters
 from ..annotations.phrases import PHRASE, noun_phrases
@@ -90,7 +90,15 @@ class Arguments:
             between = self.doc[first.end : last.start]
             if not (self.is_name(last) and all(token.is_space for token in between)):
                 return False
+        if any(each and each.is_vague for each in map(self.anaphor, (first, last))):
+            words = self._words_before
+            if words[last.start] - words[first.end] > VAGUE_REACH:
+                return False
         return self.entity(first) != self.entity(last)
+
+    @cached_property
+    def _words_before(self) -> list[int]:
+        return [0, *(self.doc.to_array("IS_SPACE") == 0).cumsum().tolist()]
 
     @cached_property
     def _sentence_starts(self) -> list[int]:

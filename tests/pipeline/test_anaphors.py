@@ -1,6 +1,8 @@
 """The texts are fictional."""
 
+import numpy as np
 import pytest
+import spacy
 from spacy.tokens import Span
 from spacy.training import Example
 from synthetic import (
@@ -21,6 +23,8 @@ from synthetic import (
 from spacy_depre import Argument, Event, Relation, get_relations
 from spacy_depre.annotations.anaphors import Anaphor, set_anaphors
 from spacy_depre.annotations.clusters import Cluster, set_clusters
+from spacy_depre.pipeline.readings import mention_reading
+from spacy_depre.teachers.arguments import Arguments
 
 TEXT = "Zenith/ORG bought Acme/ORG . Ann/PER slept . She founded Orbit/ORG"
 
@@ -92,6 +96,21 @@ def pairs(nlp, doc):
     """The pairs that are candidates, in text order."""
     [found] = nlp.pipeline[0][1].probabilities([doc], floor=0.0)
     return {tuple(span.text for span in sorted(each.args)) for each in found.relations}
+
+
+@pytest.mark.parametrize(
+    ("word", "linked", "far"), [("it", False, False), ("it", True, True), ("her", False, True)]
+)
+def test_a_vague_pronoun_is_paired_only_with_what_is_near(word, linked, far):
+    text = f"Acme/ORG fell . Bob/PER left Zenith/ORG so as to go on {word} now"
+    doc = unannotated(spacy.blank("xx").vocab, text)
+    pronoun, names = Span(doc, 11, 12, "ORG"), list(doc.ents)
+    set_anaphors(doc, anaphors := [Anaphor(pronoun, "pronoun", names[0] if linked else None)])
+    reading = mention_reading(doc, names, [pronoun], anaphors)
+    with_names = np.array([[1, 3], [2, 3]])
+    assert np.all([test(with_names) for test in reading.tests], 0).tolist() == [far, True]
+    arguments = Arguments(doc, names)
+    assert [arguments.may_pair(name, pronoun) for name in names[1:]] == [far, True]
 
 
 @one_network
