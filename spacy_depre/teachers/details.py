@@ -8,6 +8,7 @@ from spacy.tokens import Span, Token
 
 from ..annotations import Relation
 from ..annotations.phrases import PHRASE
+from ..facts.word_lists import word_union
 from .arguments import Arguments, has_phrases
 from .schema import Detail
 
@@ -24,6 +25,7 @@ _NOUNS = ("NOUN", "PROPN")
 # These tell when a post is held, which is the fact's status and no part of the title.
 _TIMES = {
     *("former", "ex", "then", "onetime", "late", "retired", "outgoing"),
+    *("formerly", "previously", "once", "now", "currently"),
     *("current", "new", "next", "incoming", "elected"),
 }
 
@@ -80,10 +82,14 @@ def value_at(arguments: Arguments, relation: Relation, detail: Detail, word: Tok
 def tied_phrases(
     arguments: Arguments, head: Span, tail: Span, links: Collection[str] = ("as",)
 ) -> list[Span]:
-    """The noun phrases that describe one of two mentions, or hang on their path by `links`."""
+    """The noun phrases that describe one of two entities, or hang on their path by `links`."""
     if not has_phrases(head.doc):
         return []
-    nouns = [noun for span in (head, tail) for noun in _describing(span)]
+    sentence = arguments.sentences(min(head.start, tail.start), max(head.end, tail.end))
+    entities = {arguments.entity(head), arguments.entity(tail)}
+    others = (span for span in arguments.within(sentence) if arguments.entity(span) in entities)
+    spans = dict.fromkeys((head, tail, *others))
+    nouns = [noun for span in spans for noun in (*_describing(span), *_people(span))]
     for word in path_between(head.root, tail.root):
         nouns += (child for child in word.rights if child.dep_ in _PREDICATES)
         nouns += (noun for link in word.rights if link.lower_ in links for noun in link.rights)
@@ -103,7 +109,8 @@ def phrase_at(arguments: Arguments, noun: Token) -> Span | None:
     taken = {i for span in names for i in range(span.start, span.end)}
 
     def is_free(token: Token) -> bool:
-        return token.i not in taken and token.pos_ in _NOUNS
+        is_address = token.lower_.rstrip(".") in word_union("male_titles", "female_titles")
+        return token.i not in taken and token.pos_ in _NOUNS and not is_address
 
     def first_word(noun: Token) -> int:
         start = noun.i
@@ -114,7 +121,7 @@ def phrase_at(arguments: Arguments, noun: Token) -> Span | None:
                 break
             start = word.i
         return next(
-            word.i for word in doc[start : noun.i + 1] if word.text.strip("- \n") or word == noun
+            word.i for word in doc[start : noun.i + 1] if word.text.strip().strip("-") or word == noun
         )
 
     if not is_free(noun):
@@ -143,6 +150,14 @@ def path_between(one: Token, other: Token) -> list[Token]:
     up, down = ([word, *word.ancestors] for word in (one, other))
     top = next((word for word in up if word in down), None)
     return [one, other] if top is None else [*up[: up.index(top) + 1], *down[: down.index(top)]]
+
+
+def _people(span: Span) -> Iterator[Token]:
+    """The nouns for people in "the actress", "an Orvane engineer" and "engineers at Orvane"."""
+    root = span.root
+    above = root.head.head if root.dep_ == "pobj" else root.head
+    known = word_union("person_nouns", "posts", "titles")
+    return (word for word in (root, above) if word.lemma_.lower() in known)
 
 
 def _describing(span: Span) -> Iterator[Token]:

@@ -192,6 +192,8 @@ def test_without_a_parse_it_says_what_it_cannot_find(teacher, make):
         ("Siemens spokeswoman Mary Jones declined to comment.", "spokeswoman"),
         ("Mary Jones works as a software engineer at Siemens.", "software engineer"),
         ("Mary Jones, who was treasurer, left Siemens.", "treasurer"),
+        ("The Siemens engineer thanked us, Mary Jones said.", "engineer"),
+        ("Directors of Siemens, such as Mary Jones, agreed.", "Directors"),
         ("Mary Jones, head of research at Siemens, agreed.", "head of research"),
     ],
 )
@@ -200,3 +202,9 @@ def test_a_title_is_among_the_phrases_tied_to_the_pair(parser, text, title):
     names = [doc.char_span(at := text.index(n), at + len(n)) for n in ("Mary Jones", "Siemens")]
     arguments = Arguments(doc, sorted(names, key=lambda span: span.start))
     assert title in [span.text for span in tied_phrases(arguments, *names)]
+
+
+def test_a_form_of_address_is_no_title(parser):
+    doc = parser("Mrs Jones joined Siemens.")
+    names = [doc[1:2], doc[3:4]]
+    assert tied_phrases(Arguments(doc, names), *names) == []
