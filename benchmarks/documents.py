@@ -19,6 +19,7 @@ import spacy
 import typer
 from playwright.sync_api import sync_playwright
 
+import spacy_depre
 from spacy_depre.annotations.clean_text import clean_text
 from spacy_depre.inputs.documents import DocumentSource
 
@@ -95,7 +96,7 @@ def main(model: str, corpus: Path, folder: Path, count: int = 100, seed: int = 0
     folder /= f"{count}-{seed}"
     if not folder.exists():
         write_all(articles(corpus, count, seed), folder)
-    nlp = spacy.load(model)
+    nlp = spacy_depre.load(model)
     plain = facts(nlp, folder / "txt")
     for kind in KINDS[1:]:
         found = facts(nlp, folder / kind)

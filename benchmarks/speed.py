@@ -7,7 +7,7 @@ import multiprocessing
 import os
 import resource
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import combinations, islice
 from pathlib import Path
 from statistics import median
@@ -18,8 +18,10 @@ import torch
 import typer
 from spacy.tokens import Doc
 
+import spacy_depre
 from spacy_depre.annotations import all_mentions, set_mentions
 from spacy_depre.annotations.docbin import read_docs
+from spacy_depre.inputs.documents import DocumentSource
 from spacy_depre.pipeline.base import ExtractionPipe
 from spacy_depre.pipeline.ensemble import RelationEnsemble
 from spacy_depre.pipeline.instances import project
@@ -44,6 +46,8 @@ RUNS = {
     "cg": ["dbrnn_events"],
 }
 Report = tuple[float, str]
+# What makes fresh input, and what is timed on it.
+Job = tuple[Callable[[], Any], Callable[[Any], Any]]
 
 
 def best_rate(
@@ -104,23 +108,31 @@ def component(model: Path, data: Path, threads: int) -> Report:
 
 
 def from_text(model: Path, data: Path, parser: str) -> str:
-    """The whole pipeline on text, and its extractor alone on single sentences.
-
-    They take turns with `ner` in one process, since a machine's speed drifts.
-    """
+    """The whole pipeline on text, and its extractor alone on single sentences."""
     nlp, docs = load(model, data)
-    ner = spacy.load(parser, enable=["ner"])
     texts = [doc.text for doc in docs]
     sentences = [each for doc in docs for each in split_sentences(doc)]
     pipe = next(pipe for _, pipe in nlp.components if isinstance(pipe, ExtractionPipe))
-    jobs: dict[str, tuple[Any, Any]] = {
-        "ner": (lambda: [ner.make_doc(text) for text in texts], ner.pipe),
+    jobs: dict[str, Job] = {
         "from text": (lambda: texts, nlp.pipe),
         "its extractor, a sentence a Doc": (
             lambda: [without_gold(each, mentions=True) for each in sentences],
             pipe.pipe,
         ),
     }
+    return beside_ner(jobs, texts, parser)
+
+
+def on_news(models: Sequence[str], news: Path, parser: str) -> str:
+    texts = [item.record()["text"] for item in islice(DocumentSource([news]).items(), 100)]
+    jobs = {name: (lambda: texts, spacy_depre.load(name).pipe) for name in models}
+    return beside_ner(jobs, texts, parser)
+
+
+def beside_ner(own: Mapping[str, Job], texts: Sequence[str], parser: str) -> str:
+    """The jobs take turns with `ner` in one process, since a machine's speed drifts."""
+    ner = spacy.load(parser, enable=["ner"])
+    jobs = {"ner": (lambda: [ner.make_doc(text) for text in texts], ner.pipe), **own}
     turns = [{title: best_rate(*job, 1) for title, job in jobs.items()} for _ in range(TURNS)]
     lines = []
     for title in jobs:
@@ -161,9 +173,14 @@ def main(
     parser: str = "en_core_web_lg",
     bert: Annotated[str, typer.Option(help="Empty to skip.")] = "google-bert/bert-base-uncased",
     grow: Annotated[bool, typer.Option(help="Also show how cost grows with the input.")] = True,
+    news: Annotated[Path | None, typer.Option(help="Only time --model on these documents.")] = None,
+    pipelines: Annotated[list[str], typer.Option("--model")] = ("general",),
 ) -> None:
     """Time the pipelines that the workflows left in training/, on 100 test documents each."""
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    if news:
+        print(apart(on_news, pipelines, news, parser))
+        return
     for name in corpus or TEST_SETS:
         data = Path("corpus", TEST_SETS[name])
         if name.endswith("-raw"):
