@@ -15,6 +15,7 @@ from ..pipeline.probabilities import Candidate, Probabilities
 from ..teachers.answers import AnswerStore
 from ..teachers.statements import Claim
 from .budget import HELD_OUT_SHARE, HELD_OUT_WORDS
+from .guesses import guesses
 from .labeller import LABELS_VERSION, TARGETS
 from .life import signs_of_life
 from .picks import PickLog
@@ -27,8 +28,9 @@ from .teacher import Asker
 class Aimed:
     """`records` are as in a `LabelStore`, but judged in part.
 
-    `held_out` are the teacher's decisions on random sentences of other documents. `foreseen` has
-    each label's answers, with the probability that the quick student gives them unseen.
+    Their targets have the quick student's guesses too. `held_out` are the teacher's decisions on
+    random sentences of other documents. `foreseen` has, for each label, the teacher's answers
+    with the probability that the quick student gives them unseen.
     """
 
     records: list[Json]
@@ -54,17 +56,18 @@ def aim(
     budget = store.max_questions
     with signs_of_life(say, lambda: _progress(rounds, store.asked + store.recalled, budget)):
         rounds.run(store, after_round)
-        return _gathered(rounds, held_out, store)
+        return _gathered(rounds, held_out, store, seed)
 
 
-def _gathered(rounds: Rounds, held_out: list[str], store: AnswerStore) -> Aimed:
+def _gathered(rounds: Rounds, held_out: list[str], store: AnswerStore, seed: int) -> Aimed:
     pool, asker = rounds.pool, rounds.asker
     answers = _by_document(rounds, rounds.found)
-    taught = [key for key in pool.docs if key in answers]
+    guessed = _by_document(rounds, guesses(rounds, seed))
+    taught = [key for key in pool.docs if key in answers or key in guessed]
     unasked = ({"place": key, "reason": reason} for key, reason in rounds.failures.items())
     return Aimed(
         [
-            _record(pool.docs[key], asker, answers[key]) | {"key": key}
+            _record(pool.docs[key], asker, answers[key], guessed[key]) | {"key": key}
             for key in taught
             if key not in held_out
         ],
@@ -140,12 +143,15 @@ def _candidates(relations: Iterable[Relation], asker: Asker) -> list[Candidate]:
     ]
 
 
-def _record(doc: Doc, asker: Asker, answers: Mapping[Claim, Relation]) -> Json:
+def _record(
+    doc: Doc, asker: Asker, answers: Mapping[Claim, Relation], guessed: Mapping[Claim, Relation]
+) -> Json:
     ruled = get_relations(doc)
     parts = [
         Probabilities(list(own), judged=_candidates(own, asker), midpoints=midpoints)
-        for own, midpoints in ((list(answers.values()), asker.midpoints), (ruled, {}))
+        for own, midpoints in ((answers.values(), asker.midpoints), (guessed.values(), {}))
     ]
+    parts.append(Probabilities(ruled, judged=_candidates(ruled, asker)))
     targets = Probabilities.join(parts).to_record()
     targets["relations"] = [each for each in targets["relations"] if each["score"] >= 0.02]
     decided = _decided(doc, asker, answers)

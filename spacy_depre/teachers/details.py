@@ -121,7 +121,9 @@ def phrase_at(arguments: Arguments, noun: Token) -> Span | None:
                 break
             start = word.i
         return next(
-            word.i for word in doc[start : noun.i + 1] if word.text.strip().strip("-") or word == noun
+            word.i
+            for word in doc[start : noun.i + 1]
+            if word.text.strip().strip("-") or word == noun
         )
 
     if not is_free(noun):
