@@ -28,7 +28,7 @@ from .labels import SYMMETRIC, TYPES
 from .parses import read_docs
 from .texts import FOLDS, OPEN, read_texts
 
-EPOCHS = 9
+EPOCHS = 12
 BATCH_SIZE = 24
 LEARN_RATE = 0.004
 DROPOUT = 0.3
