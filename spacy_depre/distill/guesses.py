@@ -15,7 +15,7 @@ from ..teachers.statements import Claim
 from .rounds import Label, Rounds, sentence_of
 
 # For each yes of the teacher's, so many sentences are added with a likely claim, and at random.
-LIKELY, RANDOM = 1.5, 0.5
+LIKELY, RANDOM = 4, 3
 
 
 def guesses(rounds: Rounds, seed: int) -> dict[Claim, Relation]:
@@ -32,7 +32,7 @@ def guesses(rounds: Rounds, seed: int) -> dict[Claim, Relation]:
             own = {claim: score for claim, score in own.items() if score < CONFIDENT}
         likely = _new_sentences((c for c, score in own.items() if score >= CONFIDENT), sentences)
         for choice, share in ((likely, LIKELY), (_new_sentences(own, sentences), RANDOM)):
-            sentences.update(draw.sample(choice, min(len(choice), round(share * found))))
+            sentences.update(draw.sample(choice, min(len(choice), share * found)))
         guessed |= own
     return {
         claim: Relation(claim.label, (claim.head, claim.tail), score)
