@@ -1,6 +1,7 @@
 """A loaded pipeline that turns batches of documents into lines of JSON, in constant memory."""
 
 import json
+import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -26,6 +27,9 @@ from .proposals import Proposer
 # A memory zone turns the tokenizer's cache off, so the first strings, which include the
 # commonest words, are let in for good.
 KEPT_STRINGS = 20_000
+# torch's CPU backend keeps a kernel for each shape of batch that an LSTM meets. Shapes seldom
+# recur, and its usual thousand kernels take hundreds of megabytes.
+KERNEL_CACHES = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "16", "LRU_CACHE_CAPACITY": "16"}
 
 NO_EXTRACTOR = (
     "{model} has no component that finds relations or events, so the output will have none. Give "
@@ -50,6 +54,8 @@ class Annotator:
         facts: bool = False,
     ) -> None:
         register_extensions()
+        for name, size in KERNEL_CACHES.items():
+            os.environ.setdefault(name, size)
         if code is not None:
             import_code(code)
         self._gpu_id = gpu_id
