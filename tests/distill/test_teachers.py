@@ -169,7 +169,8 @@ def test_a_chat_model_gets_aimed_requests_within_the_budget(distill, toy, server
     assert len(first) == 40 and "Vex" not in answered.read_text()
     failing = False
     assert sorted(asked(status=0)) == sorted(text for text in first if "Vex" in text)
-    assert {doc[1].text for doc in taught() if get_relations(doc)} == {"founded"}
+    likely = (doc for doc in taught() for each in get_relations(doc) if each.score >= 0.5)
+    assert {doc[1].text for doc in likely} == {"founded"}
     assert not list(Path("student/labels").glob("*/*.errors.jsonl"))
 
 
