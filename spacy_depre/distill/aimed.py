@@ -151,7 +151,7 @@ def _record(
         Probabilities(list(own), judged=_candidates(own, asker), midpoints=midpoints)
         for own, midpoints in ((answers.values(), asker.midpoints), (guessed.values(), {}))
     ]
-    parts.append(Probabilities(ruled, judged=_candidates(ruled, asker)))
+    parts.append(Probabilities(list(ruled), judged=_candidates(ruled, asker)))
     targets = Probabilities.join(parts).to_record()
     targets["relations"] = [each for each in targets["relations"] if each["score"] >= 0.02]
     decided = _decided(doc, asker, answers)
