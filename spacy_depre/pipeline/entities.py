@@ -106,7 +106,8 @@ def gold_relations(annotated: GoldDoc, entities: Entities) -> list[GoldRelation]
     def details(relation: Relation, found: Sequence[int]) -> Iterator[GoldDetail]:
         last = max(entities[number][0].start for number in found)
         for name, span in relation.details.items():
-            mentions = [mention for _, mention in index.at(span)]
+            # A title keeps its own edges, where the noun phrase around it has an article too.
+            mentions = [m for _, m in index.at(span) if m.label_ != PHRASE or m.text == span.text]
             if own := mentions[0] if mentions else project(span, annotated.doc):
                 apart = int(sentences[own.start] - sentences[last])
                 score = relation.detail_scores[name] if soft else 1.0

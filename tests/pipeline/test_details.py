@@ -150,10 +150,11 @@ def test_an_argument_may_be_a_noun_phrase():
     assert [span.text for span in noun_phrases(sold, sold.ents)] == ["its packaging division"]
     # Its edges are not those of the chunk, and it is among the gold mentions.
     tail = Span(sold, 3, 5, "PHRASE")
-    set_relations(sold, [Relation("SOLD", (sold.ents[0], tail))])
+    set_relations(sold, [Relation("SOLD", (sold.ents[0], tail), details={"kind": tail})])
     set_mentions(sold, [*sold.ents, tail])
     fit(nlp, [sold, painted])
-    found = nlp.pipe([sale(vocab, "sold", "division"), sale(vocab, "painted", "hall")])
+    found = list(nlp.pipe([sale(vocab, "sold", "division"), sale(vocab, "painted", "hall")]))
+    assert details_of(found) == [{"kind": "packaging division"}, {}]
     assert list(map(relations, found)) == [[("SOLD", "Norvik", "its packaging division")], []]
     with pytest.raises(ValueError, match="PHRASE needs a parse and parts of speech"):
         nlp(make_doc(nlp.vocab, "Norvik/ORG sold it"))
