@@ -65,3 +65,8 @@ def set_sentence_flags(doc: Doc, flags: Any) -> None:
 @cache
 def _tokenizer(lang: str) -> Any:
     return get_lang_class(lang)().tokenizer
+
+
+def words_before(doc: Doc) -> list[int]:
+    """For each token, and for the Doc's end, how many earlier tokens are not white space."""
+    return [0, *(doc.to_array("IS_SPACE") == 0).cumsum().tolist()]

@@ -6,11 +6,11 @@ Rounds ask about hard claims, so their answers alone lack the easy cases on eith
 import random
 from collections.abc import Iterable
 
-import numpy as np
 from spacy.tokens import Span
 
 from ..annotations import Relation
 from ..annotations.soft import CONFIDENT
+from ..pipeline.probabilities import calibrated_score
 from ..teachers.statements import Claim
 from .rounds import Label, Rounds, sentence_of
 
@@ -42,8 +42,8 @@ def guesses(rounds: Rounds, seed: int) -> dict[Claim, Relation]:
 
 
 def _unasked(label: Label, midpoint: float) -> dict[Claim, float]:
-    moved = np.interp(list(label.answers.values()), (0, midpoint, 1), (0, 0.5, 1))
-    scores = label.student.predict(dict(zip(label.answers, moved, strict=True)))
+    answers = {row: calibrated_score(score, midpoint) for row, score in label.answers.items()}
+    scores = label.student.predict(answers)
     every = zip(label.claims, scores.tolist(), strict=True)
     return {claim: score for claim, score in every if claim not in label.tried}
 

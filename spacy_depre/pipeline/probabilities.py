@@ -27,6 +27,11 @@ class Candidate(NamedTuple):
 Candidates = Sequence[Sequence[Candidate]]
 
 
+def calibrated_score(score: float, midpoint: float) -> float:
+    """The score on a scale where `midpoint` is 0.5."""
+    return float(np.interp(score, (0, midpoint, 1), (0, 0.5, 1)))
+
+
 @dataclass
 class Probabilities:
     """One component's answer for one Doc.
@@ -49,8 +54,7 @@ class Probabilities:
 
         def moved(relation: Relation) -> Relation:
             middle = self.midpoints.get(relation.label, 0.5)
-            score = float(np.interp(relation.score, (0, middle, 1), (0, 0.5, 1)))
-            return replace(relation, score=score)
+            return replace(relation, score=calibrated_score(relation.score, middle))
 
         relations = list(map(moved, self.relations)) if self.midpoints else self.relations
         return replace(self, relations=relations, midpoints={})

@@ -11,6 +11,7 @@ from ..annotations.anaphors import VAGUE_REACH, Anaphor
 from ..annotations.clusters import Cluster, get_clusters
 from ..annotations.phrases import PHRASE, noun_phrases
 from ..annotations.storage import offsets
+from ..annotations.tokens import words_before
 from ..graph.ragged import Bools, Ints
 from .entities import Entities
 
@@ -69,8 +70,7 @@ def mention_reading(
         employers = np.array([bool(link and link.kind == "employer") for link in own])
         tests.append(partial(_may_pair, places, loose, _referents(doc, spans, own), employers))
         if (vague := np.array([bool(link and link.is_vague) for link in own])).any():
-            words = np.append(0, np.cumsum(doc.to_array("IS_SPACE") == 0))
-            tests.append(partial(_in_reach, words[places], vague))
+            tests.append(partial(_in_reach, np.take(words_before(doc), places), vague))
     if only_added:
         keys = set(map(_key, added))
         tests.append(partial(_has_any, np.array([_key(span) in keys for span in spans])))

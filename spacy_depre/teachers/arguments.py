@@ -11,6 +11,7 @@ from ..annotations.clean_text import clean_text
 from ..annotations.clusters import get_clusters
 from ..annotations.phrases import PHRASE, noun_phrases
 from ..annotations.storage import offsets
+from ..annotations.tokens import words_before
 
 
 def plain(span: Span) -> str:
@@ -98,7 +99,7 @@ class Arguments:
 
     @cached_property
     def _words_before(self) -> list[int]:
-        return [0, *(self.doc.to_array("IS_SPACE") == 0).cumsum().tolist()]
+        return words_before(self.doc)
 
     @cached_property
     def _sentence_starts(self) -> list[int]:

@@ -8,6 +8,7 @@ from spacy.tokens import Span, Token
 
 from ..annotations import Relation
 from ..annotations.phrases import PHRASE
+from ..facts.correction.cues import is_courtesy_title
 from ..facts.word_lists import word_union
 from .arguments import Arguments, has_phrases
 from .schema import Detail
@@ -109,7 +110,7 @@ def phrase_at(arguments: Arguments, noun: Token) -> Span | None:
     taken = {i for span in names for i in range(span.start, span.end)}
 
     def is_free(token: Token) -> bool:
-        is_address = token.lower_.rstrip(".") in word_union("male_titles", "female_titles")
+        is_address = is_courtesy_title(token.lower_)
         return token.i not in taken and token.pos_ in _NOUNS and not is_address
 
     def first_word(noun: Token) -> int:

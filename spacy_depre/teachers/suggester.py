@@ -6,6 +6,7 @@ from itertools import islice
 
 from spacy.tokens import Doc, Span
 
+from ..annotations.tokens import words_before
 from .base import Notices, check_at_least
 
 Pair = tuple[Span, Span]
@@ -41,7 +42,7 @@ class NearbyPairs:
         if len(mentions) < 2:
             return
         groups = [spans for _, spans in sentence_mentions(doc, mentions)]
-        words = [0, *(doc.to_array("IS_SPACE") == 0).cumsum().tolist()]
+        words = words_before(doc)
         for number, own in enumerate(groups):
             reach = [span for spans in groups[number : number + self.window + 1] for span in spans]
             pairs = (pair for pair in self._pairs(reach, len(own), words) if fits(*pair))

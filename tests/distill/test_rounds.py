@@ -68,6 +68,7 @@ def test_aimed_questions_find_more_than_random_documents(asked, distill):
     assert len(at_random) == len(aimed) == 30 and "Aimed 30 questions" in said
     few, many = (sum("founded" in text for text, _ in own) for own in (at_random, aimed))
     assert many >= 9 > 2 * few
+    assert {doc[1].text for doc in taught()}.intersection(IDLE)
     # The quick student adds sentences that nobody asked about, with the right answers.
     answered = {text for text, _ in aimed}
     guessed = [doc for doc in taught() if doc.text.strip() not in answered]
