@@ -6,6 +6,11 @@ from spacy.language import Language
 
 ENTS, SPANS = "doc.ents", "doc.spans"
 FINDINGS = {"doc._.relations", "doc._.events"}
+# Those of the NER in spaCy's English pipelines.
+STOCK_TYPES = {
+    *("PERSON", "ORG", "GPE", "LOC", "FAC", "NORP", "PRODUCT", "EVENT", "WORK_OF_ART", "LAW"),
+    *("LANGUAGE", "DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL"),
+}
 
 
 def mention_finders(nlp: Language, reader: str | None = None) -> list[str]:

@@ -11,13 +11,9 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from spacy.util import registry
 
-from ..annotations.finders import found_types, mention_finders
+from ..annotations.finders import STOCK_TYPES, found_types, mention_finders
 
 RESOLVERS = ("name_corrector", "alias_resolver", "anaphora_resolver")
-STOCK_TYPES = {
-    *("PERSON", "ORG", "GPE", "LOC", "FAC", "NORP", "PRODUCT", "EVENT", "WORK_OF_ART", "LAW"),
-    *("LANGUAGE", "DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL"),
-}
 
 _FINDINGS = ["doc._.relations", "doc._.events"]
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 from spacy.language import Language
-from spacy.pipeline import EntityRecognizer
+from spacy.pipeline import DependencyParser, EntityRecognizer
 from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model, NumpyOps
@@ -20,10 +20,12 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from .adapter import keep_forks_to_one_thread
+from .dependency_parser import ParallelParser
 from .embed import distinct_rows
 from .entity_recognizer import ParallelRecognizer
 
 FACTORIES = ("tok2vec", "tagger", "morphologizer", "senter", "parser", "ner")
+PARALLEL: dict[type, Any] = {DependencyParser: ParallelParser, EntityRecognizer: ParallelRecognizer}
 # All but NORM and SPACY follow from a word's text.
 WORD_ATTRS = {"ORTH", "LOWER", "NORM", "PREFIX", "SUFFIX", "SHAPE", "SPACY", "IS_SPACE"}
 KEY: Any = ["ORTH", "NORM", "SPACY"]
@@ -59,9 +61,9 @@ def speed_up(nlp: Language) -> Language:
         if type(model.ops) is NumpyOps:
             for node in model.walk():
                 node.ops = TorchProducts()
-        if type(pipe) is EntityRecognizer and isinstance(model.ops, TorchProducts):
+        if type(pipe) in PARALLEL and isinstance(model.ops, TorchProducts):
             # `replace_pipe` would also replace the factory, and the saved pipeline would need ours.
-            nlp._components[place] = name, ParallelRecognizer.of(pipe)
+            nlp._components[place] = name, PARALLEL[type(pipe)].of(pipe)
         for node in model.walk():
             if node.has_ref("embed") and node.has_ref("encode"):
                 _speed_up_encoder(node, block.get("tok2vec", block))

@@ -14,6 +14,7 @@ from ..pipeline.thresholds import Threshold
 
 TEACHERS = ("zeroshot_relex", "relation_ruler", "llm_relex")
 ENTAILMENT_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
+NER_MODEL = "dslim/bert-base-NER"
 
 SchemaSource = str | dict[str, Any] | None
 
@@ -155,3 +156,14 @@ def make_llm(
         max_words=max_words,
         max_mentions=max_mentions,
     )
+
+
+@Language.factory(
+    "transformer_ner",
+    assigns=["doc.ents"],
+    default_config={"model": NER_MODEL, "revision": None},
+)
+def make_transformer_ner(nlp: Language, name: str, model: str, revision: str | None) -> Pipe:
+    from .recognizer import TransformerRecognizer
+
+    return TransformerRecognizer(name, model=model, revision=revision)

@@ -87,7 +87,7 @@ class ZeroShotRelations(Teacher):
 
     def keep_answers(self, store: AnswerMemory) -> None:
         """They belong to the model's commit, or to the content of its folder."""
-        from .entailment import downloaded_revision, folder_digests
+        from .hub import downloaded_revision, folder_digests
 
         if (folder := Path(self.model_name)).is_dir():
             self.model_key = folder_digests(folder)
@@ -108,7 +108,7 @@ class ZeroShotRelations(Teacher):
         self.entailment([])
 
     def _state(self) -> dict[str, Any]:
-        from .entailment import downloaded_revision
+        from .hub import downloaded_revision
 
         commit = self._commit or downloaded_revision(self.model_name, self.revision)
         model = {"version": 1, "name": self.model_name, "revision": self.revision, "commit": commit}
