@@ -7,6 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
 from spacy_depre.facts.factories import RESOLVERS
+from spacy_depre.pipeline.factories import SENTENCE_HIDERS
 
 CACHE = Path("corpus/general")
 
@@ -18,7 +19,8 @@ def read_docs(nlp: Language, texts: Iterable[str], source: str) -> list[Doc]:
     docs = {doc.text: doc for doc in stored.get_docs(nlp.vocab)}
     if new := [text for text in dict.fromkeys(texts) if text not in docs]:
         later = nlp.pipe_names[nlp.pipe_names.index(RESOLVERS[0]) :]
-        for text, doc in zip(new, nlp.pipe(new, disable=later, batch_size=32), strict=True):
+        parsed = nlp.pipe(new, disable=[*SENTENCE_HIDERS, *later], batch_size=32)
+        for text, doc in zip(new, parsed, strict=True):
             stored.add(doc)
             doc.tensor = doc.tensor[:0].copy()
             docs[text] = doc

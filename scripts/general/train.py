@@ -19,6 +19,7 @@ from benchmarks import knowledgenet
 from spacy_depre.ml.adapter import get_weights
 from spacy_depre.pipeline.factories import recipe
 from spacy_depre.ready import EXTRACTOR, add_extractor, load_base
+from spacy_depre.training.config import SCREEN
 from spacy_depre.training.corpus import make_batcher
 from spacy_depre.training.inputs import without_gold
 
@@ -84,7 +85,7 @@ def extractor_block(component: str, labels: Collection[str], *, syntax: bool = T
     block = Config(recipe(component)["component"]).merge({} if syntax else NO_SYNTAX)
     block["model"]["tokens"]["mention_dropout"] = 0.25
     types = {label: TYPES[label] for label in sorted(labels)}
-    block.update(factory=component, allowed_types=types, symmetric=[SYMMETRIC])
+    block.update(factory=component, allowed_types=types, symmetric=[SYMMETRIC], screen=SCREEN)
     return block
 
 

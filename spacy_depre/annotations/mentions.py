@@ -52,5 +52,6 @@ def _current_spans(doc: Doc, group: SpanGroup) -> list[Span]:
 
 
 def _is_current(span: Span) -> bool:
-    first, last = span.doc[span.start], span.doc[span.end - 1]
+    first = span.doc[span.start]
+    last = first if len(span) == 1 else span.doc[span.end - 1]
     return (first.idx, last.idx + len(last)) == (span.start_char, span.end_char)

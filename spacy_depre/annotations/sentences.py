@@ -1,12 +1,14 @@
 """Where sentences probably start, before a parser has said so."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 STOPS = np.array([get_string_id(mark) for mark in ".!?。！？"], dtype=np.uint64)
-_COLUMNS = ["ORTH", "SPACY", "IS_PUNCT", "IS_LOWER", "SENT_START"]
+_COLUMNS: Any = ["ORTH", "SPACY", "IS_PUNCT", "IS_LOWER", "SENT_START"]
 
 
 def likely_starts(doc: Doc) -> NDArray[np.bool_]:
@@ -14,7 +16,7 @@ def likely_starts(doc: Doc) -> NDArray[np.bool_]:
 
     Closing quotes and brackets stay with their sentence, and no word in lower case starts one.
     """
-    orths, spaces, is_mark, is_lower, given = doc.to_array(_COLUMNS).T  # type: ignore[arg-type]
+    orths, spaces, is_mark, is_lower, given = doc.to_array(_COLUMNS).T
     tokens = np.arange(len(doc))
     last_stop = np.maximum.accumulate(np.where((orths[:, None] == STOPS).any(1), tokens, -1))
     ends_run = (is_mark == 0) | np.roll(spaces == 1, 1)

@@ -73,6 +73,11 @@ def whole(doc: Doc) -> Anchor:
     return (0, doc[-1].idx + len(doc[-1])) if len(doc) else (0, 0)
 
 
+def span_text(span: Span) -> str:
+    """`span.text`, several times faster for the one token that most mentions have."""
+    return span.doc[span.start].text if len(span) == 1 else span.text
+
+
 def pack_span(span: Span, doc: Doc, origin: int) -> Row:
     if span.doc is not doc:
         raise ValueError(
@@ -80,7 +85,7 @@ def pack_span(span: Span, doc: Doc, origin: int) -> Row:
             f"`doc.char_span({span.start_char}, {span.end_char})`."
         )
     start, end = offsets(span)
-    return start - origin, end - origin, span.label_, span.kb_id_, crc32(span.text.encode())
+    return start - origin, end - origin, span.label_, span.kb_id_, crc32(span_text(span).encode())
 
 
 def unpack_span(row: Row, doc: Doc, origin: int) -> Span | None:
@@ -96,7 +101,7 @@ def unpack_span(row: Row, doc: Doc, origin: int) -> Span | None:
     span = doc.char_span(start, end, label=label, kb_id=kb_id, alignment_mode="expand")
     if span is None:
         return None
-    text = span.text[start - span.start_char : end - span.start_char]
+    text = span_text(span)[start - span.start_char : end - span.start_char]
     return span if crc32(text.encode()) == checksum else None
 
 

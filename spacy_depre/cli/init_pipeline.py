@@ -33,6 +33,10 @@ def init_pipeline(
     parser: Annotated[
         str, Option(help="The pipeline that parses, and finds mentions.")
     ] = "en_core_web_lg",
+    stock_ner: Annotated[
+        bool,
+        Option("--stock-ner", help="Keep en_core_web_lg's own NER, in place of name_finder."),
+    ] = False,
     model: Annotated[
         str | None,
         Option(help="The entailment model's name or folder, or the chat model's name."),
@@ -43,6 +47,7 @@ def init_pipeline(
 ) -> None:
     """Save a pipeline that finds a schema's relations, with no annotations and no training."""
     from ..formats.parser import load_parser, load_pipeline
+    from ..ready import PARSER, use_name_finder
     from ..teachers.assembly import add_teachers
     from ..teachers.schema import read_schema
 
@@ -51,6 +56,8 @@ def init_pipeline(
     _check_output(output, overwrite)
     described = read_schema(schema)
     nlp = load_pipeline(parser) if mentions == "parser" else load_parser(parser)
+    if mentions == "parser" and parser == PARSER and not stock_ner:
+        use_name_finder(nlp)
     try:
         teachers = add_teachers(nlp, described, configs, mentions=mentions)
         for teacher in teachers:

@@ -8,7 +8,7 @@ from spacy.util import is_package
 from thinc.api import Model
 
 from ..annotations.finders import mention_finders
-from ..pipeline import factories  # noqa: F401 (registers the components)
+from ..pipeline.factories import SENTENCE_HIDERS
 from ..pipeline.interfaces import ReadsSyntax, TunableFinder, extracted_kinds
 from ..ready import is_ready, load
 from .extractors import ExtractorInfo
@@ -41,6 +41,7 @@ def syntax_components(nlp: Language) -> list[str]:
         meta = nlp.get_pipe_meta(name)
         if (
             name not in others
+            and meta.factory not in SENTENCE_HIDERS
             and not extracted_kinds(nlp, name)
             and (
                 hasattr(pipe, "listening_components")
@@ -94,8 +95,9 @@ def tunable_finder(nlp: Language, extractors: Collection[ExtractorInfo]) -> str 
         has_setting = "threshold" in nlp.get_pipe_config(name)
         settable = has_setting and "threshold" not in getattr(pipe, "cfg", {})
         if name in sources and isinstance(pipe, TunableFinder) and settable:
-            later = nlp.pipe_names[position:]
-            return None if any(nlp.get_pipe_meta(n).retokenizes for n in later) else name
+            later = map(nlp.get_pipe_meta, nlp.pipe_names[position:])
+            changes = (meta.retokenizes or meta.factory in AROUND_PARSER for meta in later)
+            return None if any(changes) else name
     return None
 
 

@@ -10,6 +10,8 @@ from .merging import normalized_name
 from .word_lists import word_list, word_table, word_union
 
 CACHED_NAMES = 50_000
+# The types that recognisers give to "Irish" and the like.
+DEMONYM_TYPES = ("NORP", "MISC")
 
 # A number keeps its punctuation, and a minus that joins no words is a symbol: "1.2", "CD4-".
 _WORD = re.compile(

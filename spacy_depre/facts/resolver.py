@@ -20,7 +20,7 @@ from .anaphora.linking import link_anaphors
 from .anaphora.pronouns import pronoun_kinds
 from .anaphora.relatives import link_relatives
 from .grouping import Grouping
-from .names import demonyms, kind_of
+from .names import DEMONYM_TYPES, demonyms, kind_of
 from .parse import Parse, has_english_parse
 
 
@@ -174,7 +174,7 @@ def _given_clusters(doc: Doc) -> list[Cluster]:
 
 def _demonyms(mentions: Sequence[Span], types: Mapping[str, str]) -> Iterator[Anaphor]:
     for span in mentions if "place" in types else ():
-        if span.label_ in ("NORP", "MISC"):
+        if span.label_ in DEMONYM_TYPES:
             country = demonyms().get(" ".join(span.text.lower().split()))
             if country:
                 place = Span(span.doc, span.start, span.end, types["place"])

@@ -9,6 +9,7 @@ from spacy.attrs import DEP, HEAD, IS_SPACE, SENT_START, TAG
 from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span
 
+from ..annotations.sentences import likely_starts
 from ..graph.ragged import Ints, ranges, start_indices
 from ..graph.trees import break_cycles, hang_on_spans, keep_tokens
 from .adapter import Tree
@@ -42,9 +43,9 @@ class Symbols:
             for names in (self.tags, self.arcs)
         ]
 
-    def ids(self, column: int, hashes: np.ndarray) -> list[int]:
-        find = self._hashes[column].get
-        return [find(key, 0) for key in hashes.tolist()]
+    def ids(self, column: int, hashes: np.ndarray) -> Ints:
+        find, (distinct, places) = self._hashes[column].get, np.unique(hashes, return_inverse=True)
+        return np.array([find(key, 0) for key in distinct.tolist()], dtype=np.int64)[places]
 
 
 def extend(known: Sequence[str], seen: Iterable[str]) -> list[str]:
@@ -80,6 +81,7 @@ class DocArrays:
         *,
         type_map: Mapping[str, str] | None = None,
         keep_whitespace: bool = False,
+        guess_starts: bool = False,
     ) -> "DocArrays":
         attrs = [TAG, DEP, HEAD, SENT_START, IS_SPACE]
         columns = np.concatenate([doc.to_array(attrs).reshape(-1, len(attrs)) for doc in docs])
@@ -92,7 +94,8 @@ class DocArrays:
             for span in own
         ]
         starts, ends, types = np.array(spans, dtype=np.int64).reshape(-1, 3).T
-        opens = np.append(columns[:, 3] == 1, True)
+        marked = np.concatenate(list(map(likely_starts, docs))) if guess_starts else columns[:, 3]
+        opens = np.append(marked == 1, True)
         opens[doc_edges] = True
 
         is_word = (columns[:, 4] == 0) | keep_whitespace

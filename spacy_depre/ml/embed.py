@@ -8,7 +8,7 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from spacy.vectors import Vectors
 from spacy.vocab import Vocab
-from thinc.api import HashEmbed, Model, concatenate, normal_init
+from thinc.api import HashEmbed, Linear, Model, concatenate, normal_init
 from thinc.types import Floats2d
 
 from ..annotations.clean_text import clean_text
@@ -17,13 +17,19 @@ from .adapter import Tok2Vec
 
 
 def build_word_embed(
-    attrs: list[str], rows: list[int], width: int, static_vectors: bool, fallback_attrs: list[str]
+    attrs: list[str],
+    rows: list[int],
+    width: int,
+    static_vectors: bool,
+    fallback_attrs: list[str],
+    output_width: int = 0,
 ) -> Tok2Vec:
     """Each of `attrs` is hashed into its number of `rows`, of `width` values.
 
     The vocabulary's vectors are joined on unchanged, if it has any when training starts.
     `fallback_attrs` are hashed only for words without one. A trainable row for every word
-    lets a network learn a small corpus by heart.
+    lets a network learn a small corpus by heart. With an `output_width`, all that is projected,
+    which costs less here, once for each distinct word, than later for each token.
     """
     if not attrs or len(attrs) != len(rows):
         raise ValueError(f"WordEmbed got the attrs {attrs} and rows {rows}. Give a size for each.")
@@ -37,7 +43,7 @@ def build_word_embed(
         "word_embed",
         _forward,
         init=_init,
-        layers=[concatenate(*tables)],
+        layers=[concatenate(*tables), *([Linear(output_width)] if output_width else [])],
         dims={"nO": None, "nV": None},
         attrs={
             "columns": attrs,
@@ -56,8 +62,12 @@ def _init(model: Tok2Vec, X: list[Doc] | None = None, Y: Any = None) -> None:
     has_vectors = X and model.attrs["static_vectors"] and X[0].vocab.vectors.size
     width = X[0].vocab.vectors_length if X and has_vectors else 0
     model.set_dim("nV", width, force=True)
-    model.set_dim("nO", width + model.attrs["hashed"], force=True)
     model.layers[0].initialize()
+    width += model.attrs["hashed"]
+    for projection in model.layers[1:]:
+        projection.set_dim("nI", width, force=True)
+        width = projection.initialize().get_dim("nO")
+    model.set_dim("nO", width, force=True)
 
 
 def _forward(model: Tok2Vec, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
@@ -78,12 +88,18 @@ def _forward(model: Tok2Vec, docs: list[Doc], is_train: bool) -> tuple[list[Floa
         words[np.ix_(ops.to_numpy(static.any(1)), model.attrs["fallback"])] = 0
     table, backprop_hashed = model.layers[0](ops.asarray(words), is_train)
     table = ops.xp.hstack([static, table]) if width else table
+    backprop_projection = None
+    for projection in model.layers[1:]:
+        table, backprop_projection = projection(table, is_train)
     places = ops.asarray(places, dtype="i")
 
     def backprop(gradients: list[Floats2d]) -> list[Doc]:
-        hashed = ops.xp.concatenate([gradient[:, width:] for gradient in gradients])
-        summed = ops.alloc2f(len(words), hashed.shape[1])
-        ops.scatter_add(summed, places, ops.as_contig(hashed))
+        fixed = 0 if backprop_projection else width
+        learned = ops.xp.concatenate([gradient[:, fixed:] for gradient in gradients])
+        summed = ops.alloc2f(len(words), learned.shape[1])
+        ops.scatter_add(summed, places, ops.as_contig(learned))
+        if backprop_projection:
+            summed = ops.as_contig(backprop_projection(summed)[:, width:])
         backprop_hashed(summed)
         return []
 

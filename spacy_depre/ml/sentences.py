@@ -48,10 +48,15 @@ def segments(arrays: DocArrays, tokens: Ints) -> tuple[Ints, Ints]:
 
 
 def sentence_batches(
-    arrays: DocArrays, pairs: Ints, vectors: Tensor, *, cheap_pairs: bool = False
+    arrays: DocArrays,
+    pairs: Ints,
+    vectors: Tensor,
+    *,
+    cheap_pairs: bool = False,
+    graphs: bool = True,
 ) -> Iterator[tuple[Ints, Ints, SentenceBatch]]:
     """Yield batches of similar length, each after its pairs' indices and first tokens."""
-    budget = BUDGET * (4 if cheap_pairs else 1)
+    budget = BUDGET * (4 if cheap_pairs or not graphs else 1)
     starts, ends = segments(arrays, arrays.starts[pairs[:, 0]])
     order = np.argsort(starts - ends, kind="stable")
     lengths = (ends - starts)[order]
@@ -65,22 +70,32 @@ def sentence_batches(
         yield (
             chosen,
             starts[chosen],
-            _batch(arrays, pairs[chosen], starts[chosen], ends[chosen], vectors),
+            _batch(arrays, pairs[chosen], starts[chosen], ends[chosen], vectors, graphs),
         )
         done += len(chosen)
 
 
 def _batch(
-    arrays: DocArrays, pairs: Ints, starts: Ints, ends: Ints, vectors: Tensor
+    arrays: DocArrays, pairs: Ints, starts: Ints, ends: Ints, vectors: Tensor, graphs: bool
 ) -> SentenceBatch:
     _, distinct, sentence = np.unique(starts, return_index=True, return_inverse=True)
     batch = SegmentBatch(arrays, starts[distinct], ends[distinct], vectors)
     # A mention that runs past its sentence's end is cut there.
-    shifts, origins = batch.shifts[sentence, None], batch.segment_starts[sentence, None]
+    shifts = batch.shifts[sentence, None]
     lefts = arrays.starts[pairs] + shifts
     rights = np.minimum(arrays.ends[pairs], ends[:, None]) + shifts
+    rows = np.arange(0, pairs.size, 2)
+    return SentenceBatch(
+        batch.text,
+        _graphs(batch, sentence, lefts, rights) if graphs else None,
+        batch.spans(lefts.ravel(), rights.ravel()),
+        batch.tensor(arrays.types[pairs].ravel()),
+        batch.links(lefts.ravel(), rights.ravel(), rows, rows + 1),
+    )
 
-    steps = np.arange(batch.mask.shape[1])
+
+def _graphs(batch: SegmentBatch, sentence: Ints, lefts: Ints, rights: Ints) -> Pairs:
+    steps, origins = np.arange(batch.mask.shape[1]), batch.segment_starts[sentence, None]
     local_heads = batch.heads[batch.grid] - batch.segment_starts[:, None]
     trees = Trees.from_heads(np.where(batch.mask, local_heads, steps))
     a, b = (batch.roots(lefts.ravel(), rights.ravel()).reshape(-1, 2) - origins).T
@@ -96,11 +111,4 @@ def _batch(
         trees.path_distances(sentence, a, b),
         trees.common_subtrees(sentence, a, b),
     )
-    rows = np.arange(0, pairs.size, 2)
-    return SentenceBatch(
-        batch.text,
-        Pairs(*map(batch.tensor, columns)),
-        batch.spans(lefts.ravel(), rights.ravel()),
-        batch.tensor(arrays.types[pairs].ravel()),
-        batch.links(lefts.ravel(), rights.ravel(), rows, rows + 1),
-    )
+    return Pairs(*map(batch.tensor, columns))

@@ -99,10 +99,13 @@ class Pairs(NamedTuple):
 
 
 class SentenceBatch(NamedTuple):
-    """mentions, types: 2P of them, pair by pair. links: from each first mention to the second."""
+    """mentions, types: 2P of them, pair by pair. links: from each first mention to the second.
+
+    A screen needs no `pairs`.
+    """
 
     text: TokenInputs
-    pairs: Pairs
+    pairs: Pairs | None
     mentions: Bags
     types: Tensor
     links: Links

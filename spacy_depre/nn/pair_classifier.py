@@ -126,19 +126,34 @@ class PairClassifier(nn.Module):
             token_width = self.tokens.input_width + self.tokens.width
             self.details = DetailScorer(token_width, sizes, reads_paths=bool(head.path_width))
 
-    def forward(self, batch: SentenceBatch) -> tuple[Tensor, Tensor, PairStates]:
+    def forward(
+        self, batch: SentenceBatch, screened: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, PairStates]:
+        """`screened` is what `screen` gave for these pairs, if it has run."""
+        assert batch.pairs is not None
         inputs, states = self.tokens(batch.text)
         found = self.model(pad(states, batch.text), batch.pairs)
         parts = [found.context, found.first, found.second]
         if self.features:
             parts.append(self.features(states, batch))
         pairs = torch.cat(parts, -1)
-        logits = [self.classify(pairs)]
+        logits = [_by_direction(self.classify(pairs))]
         attrs = pairs[:, :0] if self.attrs is None else self.attrs(pairs)
         if self.local:
-            logits.append(self.classify_local(self.local(inputs, batch)))
-        return torch.stack(logits).unflatten(-1, (-1, 2)).mT.flatten(1, 2), attrs, found
+            logits.append(self.screen(batch, inputs) if screened is None else screened)
+        return torch.stack(logits), attrs, found
+
+    def screen(self, batch: SentenceBatch, inputs: Tensor | None = None) -> Tensor:
+        """The logits [2P, L] of the `local` classifier, which is the cheap one."""
+        assert self.local is not None
+        inputs = self.tokens.embed(batch.text) if inputs is None else inputs
+        return _by_direction(self.classify_local(self.local(inputs, batch)))
 
     def score_details(self, batch: DetailBatch) -> Tensor:
         """Logits [C, D]. Few pairs are related, so reading their sentences again costs little."""
         return self.details(torch.cat(self.tokens(batch.text), -1), batch)
+
+
+def _by_direction(logits: Tensor) -> Tensor:
+    """[P, 2L] to [2P, L]."""
+    return logits.unflatten(-1, (-1, 2)).mT.flatten(0, 1)

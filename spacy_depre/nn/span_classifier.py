@@ -11,14 +11,9 @@ from .tokens import Dropout, TokenEncoder, TokenSettings, embedding
 
 
 class SpanParts(NamedTuple):
-    """What each token adds to a span that it starts, ends or lies in: [N, width] each.
+    """states: [N, d]. edges: [N, 2], the logits that a mention starts here, and that one ends."""
 
-    edges: [N, 2], the logits that some mention starts here, and that one ends here.
-    """
-
-    first: Tensor
-    last: Tensor
-    inside: Tensor
+    states: Tensor
     edges: Tensor
 
 
@@ -54,8 +49,7 @@ class SpanClassifier(nn.Module):
         inputs, states = self.tokens(text)
         if self.tokens.lstms:
             states = torch.cat([self.dropout(inputs, text), states], -1)
-        first, last, inside = self.parts(states).chunk(3, -1)
-        return SpanParts(first, last, inside, self.edges(states))
+        return SpanParts(states, self.edges(states))
 
     def forward(self, parts: SpanParts, text: TokenInputs, spans: Spans) -> Tensor:
         """Logits [C, L], against a fixed zero for no mention."""
@@ -64,10 +58,13 @@ class SpanClassifier(nn.Module):
         # The counts of arcs that cross a span's edges mean nothing without a parse.
         buckets = torch.cat([spans.buckets[:, :1], spans.buckets[:, 1:] * (arcs > 0)[:, None]], 1)
         tables = torch.arange(3, device=first.device) * BUCKETS
+        # Most tokens are in no span.
+        used, rows = spans.tokens.items.unique(return_inverse=True)
+        as_first, as_last, inside = self.parts(parts.states.index_select(0, used)).chunk(3, -1)
         hidden = (
-            parts.first.index_select(0, first)
-            + parts.last.index_select(0, last)
-            + F.embedding_bag(spans.tokens.items, parts.inside, spans.tokens.offsets, mode="mean")
+            as_first.index_select(0, rows[spans.tokens.offsets])
+            + as_last.index_select(0, rows[spans.tokens.offsets + last - first])
+            + F.embedding_bag(rows, inside, spans.tokens.offsets, mode="mean")
             + F.embedding_bag(buckets + tables, self.shapes.weight, mode="sum")
             + self.root_arcs(arcs)
         )

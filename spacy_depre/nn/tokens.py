@@ -169,14 +169,17 @@ class TokenEncoder(nn.Module):
             self.lstms.append(BiLSTM(self.width, settings.lstm_width))
             self.width = 2 * settings.lstm_width
 
-    def forward(self, text: TokenInputs) -> tuple[Tensor, Tensor]:
+    def embed(self, text: TokenInputs) -> Tensor:
         words = self.standardize(text.vectors)
         if self.training and (self.word_dropout or self.mention_dropout):
             in_mentions = max(self.mention_dropout, self.word_dropout)
             rates = torch.where(text.boundaries[:, None] > 0, in_mentions, self.word_dropout)
             words = words * (torch.rand_like(words[:, :1]) >= rates)
         features = [table(getattr(text, name)) for name, table in self.embeddings.items()]
-        inputs = states = self.project(self.dropout(torch.cat([words, *features], -1)))
+        return self.project(self.dropout(torch.cat([words, *features], -1)))
+
+    def forward(self, text: TokenInputs) -> tuple[Tensor, Tensor]:
+        inputs = states = self.embed(text)
         for lstm in self.lstms:
             states = self.dropout(lstm(states, text), text)
         return inputs, states

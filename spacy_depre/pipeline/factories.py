@@ -25,6 +25,7 @@ Weights = dict[str, float | None]
 
 SENTENCE_FACTORIES = ("dpgcn_relex", "eawgcn_relex", "ceon_lstm_relex")
 FACTORIES = (*SENTENCE_FACTORIES, "mrgcn_relex", "dbrnn_events")
+SENTENCE_HIDERS = ("hide_sentences", "restore_sentences")
 MENTIONS_IN_SENTENCES = ["doc.ents", "token.is_sent_start"]
 MENTIONS_IN_TREES = [*MENTIONS_IN_SENTENCES, "token.dep", "token.head"]
 RELATION_WEIGHTS: Weights = {
@@ -86,6 +87,7 @@ def make_sentence_relations(
     type_noise: float = 0.0,
     argmax: bool = False,
     detail_threshold: float = DEFAULT,
+    screen: float = 0.0,
 ) -> Pipe:
     from .sentence_relations import SentenceRelationPipe
 
@@ -100,6 +102,7 @@ def make_sentence_relations(
         threshold=from_config(threshold),
         detail_threshold=detail_threshold,
         type_noise=type_noise,
+        screen=screen,
         max_candidates=max_candidates,
         symmetric=from_config(symmetric),
         allowed_types=from_config(allowed_types),
@@ -239,7 +242,7 @@ def make_mention_finder(
     nlp: Language,
     name: str,
     model: Model,
-    spans_key: str,
+    spans_key: str | None,
     threshold: float,
     max_mentions: int,
     scorer: Scorer | None,
@@ -265,3 +268,17 @@ def make_hide_whitespace(nlp: Language, name: str) -> Callable[[Doc], Doc]:
 @Language.factory("restore_whitespace")
 def make_restore_whitespace(nlp: Language, name: str) -> Callable[[Doc], Doc]:
     return whitespace.restore_whitespace
+
+
+@Language.factory("hide_sentences")
+def make_hide_sentences(nlp: Language, name: str) -> Callable[[Doc], Doc]:
+    from .hidden_sentences import SentenceHider
+
+    return SentenceHider(nlp, name)
+
+
+@Language.factory("restore_sentences")
+def make_restore_sentences(nlp: Language, name: str) -> Callable[[Doc], Doc]:
+    from .hidden_sentences import restore_sentences
+
+    return restore_sentences

@@ -12,7 +12,7 @@ from spacy.vocab import Vocab
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..annotations import all_mentions
+from ..annotations import SPANS_KEY, all_mentions
 from ..annotations.judged import has_partial_mentions
 from ..annotations.phrases import PHRASE
 from ..annotations.soft import SOFT_MENTIONS, is_soft
@@ -49,7 +49,7 @@ class MentionFinder(NetworkPipe[GoldMentions]):
         model: Adapter,
         name: str,
         *,
-        spans_key: str,
+        spans_key: str | None,
         threshold: float,
         max_mentions: int,
         scorer: Callable[..., dict[str, Any]] | None,
@@ -59,11 +59,6 @@ class MentionFinder(NetworkPipe[GoldMentions]):
         check_threshold(threshold, name)
         self.threshold, self.max_mentions = threshold, max_mentions
         super().__init__(vocab, model, name, spans_key=spans_key, scorer=scorer)
-
-    @property
-    def key(self) -> str:
-        assert self.spans_key is not None
-        return self.spans_key
 
     def predict(self, docs: Iterable[Doc]) -> list[list[TypedSpan]]:
         """Each Doc's likely mentions, which may be rivals. `set_annotations` chooses among them."""
@@ -81,7 +76,7 @@ class MentionFinder(NetworkPipe[GoldMentions]):
             doc, scores = docs[number], {each[:3]: each.score for each in found}
             judged = None if candidates is None else list(candidates[number])
             if judged is None:
-                given = (each.span for each in given_mentions(doc, self.key, self.name))
+                given = (each.span for each in given_mentions(doc, self.spans_key, self.name))
                 scores |= {(span.start, span.end, span.label_): 1.0 for span in given}
             else:
                 asked = named_labels(judged, self.labels)
@@ -123,19 +118,20 @@ class MentionFinder(NetworkPipe[GoldMentions]):
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[list[TypedSpan]]) -> None:
         for doc, candidates in zip(docs, scores, strict=True):
-            given = given_mentions(doc, self.key, self.name)
+            given = given_mentions(doc, self.spans_key, self.name)
             typed = candidates if self.inventory.multi_label else likeliest_types(candidates)
             found = self.inventory.decode(
                 (mention for mention in typed if mention.score >= self.threshold),
                 [TypedSpan(each.span.start, each.span.end, each.span.label_) for each in given],
             )
-            write_mentions(doc, self.key, self.name, given, found)
+            write_mentions(doc, self.spans_key, self.name, given, found)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return super().score(examples, **kwargs | {"spans_key": self.spans_key})
 
     def _arrays(self, docs: Sequence[Doc]) -> DocArrays:
-        return DocArrays.of(docs, [()] * len(docs), self.symbols, self.model.attrs["syntax"].tree)
+        tree = self.model.attrs["syntax"].tree
+        return DocArrays.of(docs, [()] * len(docs), self.symbols, tree, guess_starts=True)
 
     def _candidates(self, batch: SegmentBatch, edges: Tensor) -> Ints:
         probs = edges.detach().float().sigmoid().cpu().numpy()
@@ -156,7 +152,7 @@ class MentionFinder(NetworkPipe[GoldMentions]):
 
     def _gold_doc(self, example: Example) -> GoldDoc:
         doc, reference = parsed_doc(example), example.reference
-        gold = reference.spans[self.key] if self.key in reference.spans else all_mentions(reference)
+        gold = reference.spans.get(self.spans_key or "", all_mentions(reference))
         mentions = (
             project(span, doc) for span in gold if span.text.strip() and span.label_ != PHRASE
         )
@@ -168,7 +164,8 @@ class MentionFinder(NetworkPipe[GoldMentions]):
         if not inventory.labels:
             raise ValueError(
                 f"{self.name} found no mentions in the training data. Put them in "
-                f"doc.spans[{self.key!r}] or doc.ents, or use `spacy depre convert`."
+                f"doc.spans[{self.spans_key or SPANS_KEY!r}] or doc.ents, or use "
+                f"`spacy depre convert`."
             )
         return asdict(inventory)
 

@@ -27,10 +27,10 @@ class ScoredSpan(NamedTuple):
     source: str | None = None
 
 
-def given_mentions(doc: Doc, spans_key: str, finder: str) -> list[ScoredSpan]:
+def given_mentions(doc: Doc, spans_key: str | None, finder: str) -> list[ScoredSpan]:
     """The mentions in the span group or in `doc.ents`, but for the finder's own earlier ones."""
     listed = []
-    if spans_key in doc.spans:
+    if spans_key is not None and spans_key in doc.spans:
         group = doc.spans[spans_key]
         scores = chain(map(float, group.attrs.get("scores", ())), repeat(1.0))
         sources = chain(group.attrs.get("sources", ()), repeat(None))
@@ -41,9 +41,13 @@ def given_mentions(doc: Doc, spans_key: str, finder: str) -> list[ScoredSpan]:
 
 
 def write_mentions(
-    doc: Doc, spans_key: str, finder: str, given: Sequence[ScoredSpan], found: Sequence[TypedSpan]
+    doc: Doc,
+    spans_key: str | None,
+    finder: str,
+    given: Sequence[ScoredSpan],
+    found: Sequence[TypedSpan],
 ) -> None:
-    """All go into the span group. `doc.ents` keeps the given ones, then takes the likeliest."""
+    """All go into any span group. `doc.ents` keeps the given ones, then takes the likeliest."""
     own = [ScoredSpan(Span(doc, m.start, m.end, m.label), m.score, finder) for m in found]
     kept = {(span.start, span.end, span.label) for span, *_ in given}
     entities = [span for span in doc.ents if (span.start, span.end, span.label) in kept]
@@ -54,7 +58,8 @@ def write_mentions(
             taken.update(tokens)
             entities.append(span)
     doc.set_ents(entities)
-
+    if spans_key is None:
+        return
     mentions = sorted((*given, *own), key=lambda each: (each.span.start, each.span.end))
     attrs = {"scores": [m.score for m in mentions], "sources": [m.source for m in mentions]}
     doc.spans[spans_key] = SpanGroup(

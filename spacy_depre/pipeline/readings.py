@@ -8,7 +8,7 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..annotations.anaphors import VAGUE_REACH, Anaphor
-from ..annotations.clusters import Cluster, get_clusters
+from ..annotations.clusters import Cluster
 from ..annotations.phrases import PHRASE, noun_phrases
 from ..annotations.storage import offsets
 from ..annotations.tokens import words_before
@@ -47,10 +47,10 @@ def new_spans(known: Iterable[Span], spans: Iterable[Span]) -> list[Span]:
 
 
 def mention_reading(
-    doc: Doc,
     names: Sequence[Span],
     added: Sequence[Span],
     anaphors: Iterable[Anaphor],
+    clusters: Sequence[Cluster],
     *,
     only_added: bool = False,
 ) -> Reading:
@@ -58,7 +58,7 @@ def mention_reading(
 
     An anaphor or a phrase is not paired with a span that it overlaps, nor an anaphor with a
     mention of its own entity. A title that stands for an employer goes with the next name alone,
-    and a vague pronoun only with what is near. `doc` has the clusters.
+    and a vague pronoun only with what is near.
     """
     spans = sorted([*names, *added], key=offsets) if added else list(names)
     links = {_key(each.span): each for each in anaphors} if added else {}
@@ -68,23 +68,24 @@ def mention_reading(
         own = [links.get(_key(span)) for span in spans]
         places = np.array([(span.start, span.end) for span in spans])
         employers = np.array([bool(link and link.kind == "employer") for link in own])
-        tests.append(partial(_may_pair, places, loose, _referents(doc, spans, own), employers))
+        tests.append(partial(_may_pair, places, loose, _referents(clusters, spans, own), employers))
         if (vague := np.array([bool(link and link.is_vague) for link in own])).any():
-            tests.append(partial(_in_reach, np.take(words_before(doc), places), vague))
+            tests.append(partial(_in_reach, np.take(words_before(spans[0].doc), places), vague))
     if only_added:
         keys = set(map(_key, added))
         tests.append(partial(_has_any, np.array([_key(span) in keys for span in spans])))
     return Reading([[span] for span in spans], tuple(tests))
 
 
-def _referents(doc: Doc, spans: Sequence[Span], links: Sequence[Anaphor | None]) -> Ints:
+def _referents(
+    clusters: Sequence[Cluster], spans: Sequence[Span], links: Sequence[Anaphor | None]
+) -> Ints:
     """A number for each span, which those that stand for one entity share."""
-    clusters = (get_clusters(doc) or ()) if any(links) else ()
     named = (
         link.antecedent if link and link.antecedent else span
         for span, link in zip(spans, links, strict=True)
     )
-    return _cluster_numbers(clusters, named)
+    return _cluster_numbers(clusters if any(links) else (), named)
 
 
 def _cluster_numbers(clusters: Sequence[Cluster], spans: Iterable[Span]) -> Ints:

@@ -74,6 +74,19 @@ class DocRelations(NamedTuple):
     anaphors: bool
 
 
+class TypeNeeds(NamedTuple):
+    """What a sentence must hold for a component to find anything in it.
+
+    pairs: [T, T], the types that may be related. reaches: [T], how many sentences after a pair a
+    detail of each type may lie. span_reach: the same for a detail that is no mention.
+    """
+
+    type_ids: dict[str, int]
+    pairs: Bools
+    reaches: Ints
+    span_reach: int
+
+
 @dataclass(frozen=True)
 class RelationInventory:
     """signatures: for each label, the types of the arguments that it was seen with.

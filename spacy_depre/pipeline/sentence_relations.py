@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from spacy.tokens import Doc, Span
 from spacy.training import Example
+from torch import Tensor
 
 from ..annotations import get_relations
 from ..annotations.clusters import get_clusters
@@ -23,7 +24,7 @@ from .instances import GoldDoc
 from .probabilities import Candidate
 from .readings import Reading, mention_reading, new_spans, with_phrases
 from .relation_decoding import Support
-from .relation_inventory import GoldRelation
+from .relation_inventory import GoldRelation, TypeNeeds
 from .relations import BatchLogits, RelationCandidates, RelationPipe
 from .thresholds import check_threshold
 
@@ -42,11 +43,13 @@ class SentenceRelationPipe(RelationPipe):
     by_sentence = True
 
     def __init__(
-        self, *args: Any, type_noise: float, detail_threshold: float, **settings: Any
+        self, *args: Any, type_noise: float, detail_threshold: float, screen: float, **settings: Any
     ) -> None:
-        self.type_noise, self.detail_threshold = type_noise, detail_threshold
+        self.type_noise, self.detail_threshold, self.screen = type_noise, detail_threshold, screen
         super().__init__(*args, **settings)
         check_threshold(detail_threshold, self.name)
+        if not 0 <= screen < 1:
+            raise ValueError(f"{self.name}: screen is {screen}. Give 0, or a probability under 1.")
 
     @property
     def needs_parse(self) -> bool:
@@ -55,6 +58,21 @@ class SentenceRelationPipe(RelationPipe):
     def _restore(self) -> None:
         super()._restore()
         self.details = DetailFinder(self.inventory, self.symbols.type_ids)
+        self.type_needs = self._type_needs()
+
+    def _type_needs(self) -> TypeNeeds | None:
+        """None if it may find something in any sentence, or reads other mentions than entities."""
+        pairs, ids = self.constraints.pairs.any(-1), self.symbols.type_ids
+        pairs = pairs | pairs.T
+        if self.inventory.phrases or self.spans_key is not None or pairs[0].any() or not ids:
+            return None
+        reaches = self.details.reaches
+        return TypeNeeds(
+            ids | {label: ids[other] for label, other in self.type_map.items()},
+            pairs,
+            (self.details.by_type * reaches).max(1, initial=0),
+            int(reaches[self.details.lengths > 0].max(initial=0)),
+        )
 
     def _sizes(self) -> dict[str, Any]:
         return {**super()._sizes(), "details": len(self.inventory.details)}
@@ -72,12 +90,13 @@ class SentenceRelationPipe(RelationPipe):
         added = new_spans(names, (each.span for each in anaphors))
         if named:
             added += new_spans([*names, *added], (span for each in named for span in each.spans))
+        clusters = get_clusters(doc) or ()
         if learned or not added:
-            readings = [mention_reading(doc, names, added, anaphors)]
+            readings = [mention_reading(names, added, anaphors, clusters)]
         else:
-            again = mention_reading(doc, names, added, anaphors, only_added=True)
-            readings = [mention_reading(doc, names, (), ()), again]
-        if not self.inventory.links_aliases and (clusters := get_clusters(doc)):
+            again = mention_reading(names, added, anaphors, clusters, only_added=True)
+            readings = [mention_reading(names, (), (), ()), again]
+        if clusters and not self.inventory.links_aliases:
             readings = [each.between_entities(clusters) for each in readings]
         return readings if named is None else [_only(doc, each, named) for each in readings]
 
@@ -92,7 +111,8 @@ class SentenceRelationPipe(RelationPipe):
     def _gold_reading(self, annotated: GoldDoc) -> Reading:
         names = distinct_mentions(annotated.mentions)
         added = new_spans(names, (each.span for each in annotated.anaphors))
-        return mention_reading(annotated.reference, names, added, annotated.anaphors)
+        clusters = (get_clusters(annotated.reference) or ()) if annotated.anaphors else ()
+        return mention_reading(names, added, annotated.anaphors, clusters)
 
     def _learnable(self, annotated: GoldDoc, entities: Entities) -> list[GoldRelation]:
         relations = [each for each in gold_relations(annotated, entities) if len(each.types) == 2]
@@ -201,13 +221,32 @@ class SentenceRelationPipe(RelationPipe):
         words = np.arange(len(arrays))
         tokens = arrays.to_tokens(np.column_stack([words, words + 1]))[:, 1]
         cheap = encoded.network.model.shares_states and not encoded.network.training
-        batches = sentence_batches(arrays, pairs, encoded.vectors, cheap_pairs=cheap)
+        passed, screened = np.arange(len(pairs)), None
+        if self.screen and encoded.network.local and not encoded.network.training:
+            allowed = np.concatenate([part.allowed for part in parts])
+            passed, screened = self._screen(encoded, arrays, pairs, allowed)
+        batches = sentence_batches(arrays, pairs[passed], encoded.vectors, cheap_pairs=cheap)
         for chosen, starts, batch in batches:
-            logits, attrs, states = encoded.network(batch)
+            rows = _rows(passed[chosen])
+            known = None if screened is None else screened[rows]
+            logits, attrs, states = encoded.network(batch, known)
             weights = None if states.evidence is None else states.evidence.detach().cpu().numpy()
             explain = partial(_support, weights, starts, tokens)
-            rows = (2 * chosen[:, None] + (0, 1)).ravel()
             yield BatchLogits(rows, logits, attrs.repeat_interleave(2, 0), states.losses, explain)
+
+    def _screen(
+        self, encoded: Encoded, arrays: DocArrays, pairs: Ints, allowed: Bools
+    ) -> tuple[Ints, Tensor]:
+        """The pairs that the cheap classifier does not rule out, and its logits for all rows."""
+        logits = encoded.vectors.new_empty(allowed.shape)
+        for chosen, _, batch in sentence_batches(arrays, pairs, encoded.vectors, graphs=False):
+            logits[_rows(chosen)] = encoded.network.screen(batch)
+        likely = (logits.sigmoid() >= self.screen).cpu().numpy() & allowed
+        return np.flatnonzero(likely.reshape(len(pairs), -1).any(1)), logits
+
+
+def _rows(pairs: Ints) -> Ints:
+    return (2 * pairs[:, None] + (0, 1)).ravel()
 
 
 def _only(doc: Doc, reading: Reading, named: Sequence[Candidate]) -> Reading:

@@ -40,6 +40,8 @@ STOCK = ENCODERS | frozenset(
     span_ruler spancat spancat_singlelabel tagger textcat textcat_multilabel token_splitter
     trainable_lemmatizer""".split()  # noqa: SIM905
 )
+# All that read the clean copy.
+WORD_LEVEL = STOCK | {"name_finder", "transformer_ner"}
 
 Columns = dict[str, Any]
 
@@ -55,7 +57,7 @@ def add_layout_pipes(nlp: Language) -> None:
     factories = {name: nlp.get_pipe_meta(name).factory for name in nlp.component_names}
     if any(factory.endswith("_whitespace") for factory in factories.values()):
         return
-    stock = list(takewhile(lambda name: factories[name] in STOCK, factories))
+    stock = list(takewhile(lambda name: factories[name] in WORD_LEVEL, factories))
     while stock and factories[stock[-1]] in ENCODERS:
         stock.pop()
     # A transformer's output fits only the tokens that it read.

@@ -13,26 +13,38 @@ import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.vocab import Vocab
 
 GENERAL = "general"
 FOLDER = Path(__file__).parent / GENERAL
 PARSER = "en_core_web_lg"
+VECTORS = (342_918, 300)
 EXTRACTOR = "general_relex"
+NAME_FINDER = "name_finder"
 # They give parts of speech and lemmas, which nothing here reads.
 UNREAD = ["attribute_ruler", "lemmatizer"]
 
 
-def load(name: str | Path = GENERAL) -> Language:
+def load(name: str | Path = GENERAL, *, stock_ner: bool = False) -> Language:
     """The ready pipeline for "general", unless a pipeline's folder has that name.
 
-    Any other name goes to `spacy.load`.
+    Any other name goes to `spacy.load`. With `stock_ner`, spaCy's NER finds the names.
     """
-    return load_ready(FOLDER) if is_ready(name) else spacy.load(name)
+    if is_ready(name):
+        return load_ready(FOLDER, load_base(stock_ner=stock_ner))
+    if stock_ner:
+        raise ValueError(f"stock_ner is for {GENERAL!r}, and {str(name)!r} has its own finder.")
+    return spacy.load(name)
 
 
 def is_ready(name: str | Path) -> bool:
     """Whether `name` means the ready pipeline. Only a pipeline's folder hides it."""
     return name == GENERAL and not Path(name, "config.cfg").exists()
+
+
+def has_ready_vectors(vocab: Vocab) -> bool:
+    """Whether these are the vectors that the package's weights were trained on."""
+    return vocab.lang == "en" and vocab.vectors.shape == VECTORS
 
 
 def require_parser() -> None:
@@ -44,15 +56,28 @@ def require_parser() -> None:
         )
 
 
-def load_base() -> Language:
+def use_name_finder(nlp: Language) -> None:
+    """Put `name_finder` in place of the `ner` of spaCy's pipeline, and before its parser."""
+    if "ner" in nlp.component_names:
+        nlp.remove_pipe("ner")
+    nlp.add_pipe(NAME_FINDER, first=True)
+
+
+def load_base(*, stock_ner: bool = False) -> Language:
     """All of the ready pipeline but its extractor."""
     from ..facts.factories import add_fact_pipes
     from ..ml.stock import speed_up
     from ..pipeline.whitespace import add_layout_pipes
 
     require_parser()
-    nlp = speed_up(spacy.load(PARSER, exclude=["senter"], disable=UNREAD))
+    unused = ["senter"] if stock_ner else ["senter", "ner"]
+    nlp = speed_up(spacy.load(PARSER, exclude=unused, disable=UNREAD))
+    if not stock_ner:
+        use_name_finder(nlp)
     add_layout_pipes(nlp)
+    if not stock_ner:
+        nlp.add_pipe("hide_sentences", after=NAME_FINDER)
+        nlp.add_pipe("restore_sentences", before="restore_whitespace")
     nlp.add_pipe("anaphora_resolver", config={"relatives": True})
     add_fact_pipes(nlp)
     # `--continue-from` leaves these alone, and `distill` lends them to a student.

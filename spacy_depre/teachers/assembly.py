@@ -66,7 +66,10 @@ def _add_names(nlp: Language, schema: Schema) -> None:
     if NAMES in nlp.component_names:
         raise ValueError(f"The parser has a {NAMES} already. Name another with --parser.")
     config = {"overwrite_ents": True}
-    ruler: Any = nlp.add_pipe("entity_ruler", NAMES, before=_first_of_ours(nlp), config=config)
+    place: dict[str, Any] = {"before": _first_of_ours(nlp)}
+    if place["before"] == "name_finder":
+        place = {"after": "name_finder"}
+    ruler: Any = nlp.add_pipe("entity_ruler", NAMES, config=config, **place)
     with nlp.select_pipes(enable=[]):
         ruler.add_patterns(patterns)
 

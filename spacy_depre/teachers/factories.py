@@ -161,9 +161,11 @@ def make_llm(
 @Language.factory(
     "transformer_ner",
     assigns=["doc.ents"],
-    default_config={"model": NER_MODEL, "revision": None},
+    default_config={"model": NER_MODEL, "revision": None, "bfloat16": False},
 )
-def make_transformer_ner(nlp: Language, name: str, model: str, revision: str | None) -> Pipe:
+def make_transformer_ner(
+    nlp: Language, name: str, model: str, revision: str | None, bfloat16: bool
+) -> Pipe:
     from .recognizer import TransformerRecognizer
 
-    return TransformerRecognizer(name, model=model, revision=revision)
+    return TransformerRecognizer(name, model=model, revision=revision, bfloat16=bfloat16)

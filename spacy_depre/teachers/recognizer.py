@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import torch
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 from thinc.api import get_torch_default_device
@@ -42,8 +43,8 @@ class TransformerRecognizer(Pipe):
 
     labels = tuple(sorted(STOCK_TYPES))
 
-    def __init__(self, name: str, *, model: str, revision: str | None) -> None:
-        self.name, self.model_name, self.revision = name, model, revision
+    def __init__(self, name: str, *, model: str, revision: str | None, bfloat16: bool) -> None:
+        self.name, self.model_name, self.revision, self.bfloat16 = name, model, revision, bfloat16
         self._store: AnswerStore | None = None
 
     def __call__(self, doc: Doc) -> Doc:
@@ -81,7 +82,8 @@ class TransformerRecognizer(Pipe):
                 f"{list(model.config.id2label.values())[:5]}. Name an NER model with tags such as "
                 f"B-PER and I-ORG, in the types of CoNLL 2003 or OntoNotes."
             )
-        return tokenizer, model.to(get_torch_default_device())
+        dtype = torch.bfloat16 if self.bfloat16 else torch.float32
+        return tokenizer, model.to(get_torch_default_device(), dtype)
 
     @cached_property
     def _model_key(self) -> list[str]:

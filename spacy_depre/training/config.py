@@ -13,7 +13,7 @@ from ..annotations.finders import entity_finders
 from ..facts.factories import RESOLVERS, has_stock_ner, resolver_configs
 from ..pipeline.base import ExtractionPipe
 from ..pipeline.config_names import to_config
-from ..pipeline.factories import recipe
+from ..pipeline.factories import SENTENCE_HIDERS, recipe
 from .choices import FINDERS, Choices, MentionSource
 from .plan import Block, Plan, SpacyFinder, Transformer
 from .profile import Profile
@@ -22,6 +22,8 @@ from .tokenizer import Rules
 
 # The finder's share in the score that picks the best checkpoint, beside 1 for each extractor.
 FINDER_WEIGHT = 0.25
+# A new pipeline's `screen`. The factories have none, so that a saved one keeps its results.
+SCREEN = 0.01
 LEMMATIZERS = ("lemmatizer", "trainable_lemmatizer")
 
 
@@ -36,7 +38,7 @@ def make_config(
         raise ValueError(f"{choices.parser} finds no entities. Use --mentions learn.")
     components = _borrowed(choices, parser, stock_finders)
     frozen, disabled = list(components), _unread(choices, profile, parser, components)
-    parsing = [name for name in components if name not in disabled]
+    parsing = [name for name in components if name not in (*disabled, *SENTENCE_HIDERS)]
     trained = [*filter(None, [source.finder]), *choices.components]
     fine_tuned = bool(choices.transformer) and not choices.freeze_transformer
     schedule = Schedule.fit(profile, trained, choices.epochs, fine_tuned=fine_tuned)
@@ -107,7 +109,8 @@ def continue_config(path: str, trained: Language, choices: Choices, profile: Pro
     schedule = Schedule.fit(profile, learning, choices.epochs, fine_tuned=fine_tuned)
 
     first = min(map(trained.pipe_names.index, (*finders, *names)))
-    before = [name for name in trained.pipe_names[:first] if factories[name] not in RESOLVERS]
+    apart = (*RESOLVERS, *SENTENCE_HIDERS)
+    before = [name for name in trained.pipe_names[:first] if factories[name] not in apart]
     parsing = [name for name in before if name in frozen and name not in annotating]
     return Plan(
         lang=str(trained.lang),
@@ -131,9 +134,10 @@ def continue_config(path: str, trained: Language, choices: Choices, profile: Pro
 
 def _borrowed(choices: Choices, parser: Language, finders: Sequence[str]) -> dict[str, Block]:
     """The parser's components that the pipeline carries, frozen, with these of its `finders`."""
-    if not any("token.dep" in parser.get_pipe_meta(name).assigns for name in parser.pipe_names):
+    order = parser.pipe_names
+    if not any("token.dep" in parser.get_pipe_meta(name).assigns for name in order):
         raise ValueError(f"{choices.parser} has no parser. Name a pipeline with one in --parser.")
-    names = [name for name in parser.pipe_names if name not in entity_finders(parser)]
+    names = [name for name in order if name not in (*entity_finders(parser), *SENTENCE_HIDERS)]
     components: dict[str, Block] = {"hide_whitespace": {"factory": "hide_whitespace"}}
     if not choices.keep_parser:
         names = [
@@ -146,8 +150,18 @@ def _borrowed(choices: Choices, parser: Language, finders: Sequence[str]) -> dic
         else:
             components["sentencizer"] = {"factory": "sentencizer"}
     names = [name for name in names if not name.endswith("_whitespace")]
-    components |= {name: {"source": choices.parser} for name in (*names, *finders)}
-    return components | {"restore_whitespace": {"factory": "restore_whitespace"}}
+    names = [*names, *finders]
+    own = [*SENTENCE_HIDERS, "restore_whitespace"]
+    if finders and {*finders} <= {*order[: order.index(names[0])]}:
+        # The mentions are known before the parse, so they can say which sentences need one.
+        hide, restore = SENTENCE_HIDERS
+        names = [*finders, hide, *names[: -len(finders)], restore]
+    if choices.parser == Choices.parser:
+        own.append("name_finder")  # It comes with this package, and not with that one.
+    return components | {
+        name: {"factory": name} if name in own else {"source": choices.parser}
+        for name in (*names, "restore_whitespace")
+    }
 
 
 def _unread(
@@ -186,6 +200,8 @@ def _extractors(
             block["entities"] = recipe(factory)["behind_finder"]["entities"]
         if block["max_distance"] is not None:
             block["max_distance"] = max(block["max_distance"], profile.widest)
+        if "screen" in block:
+            block["screen"] = SCREEN
         if "symmetric" in block:
             block["symmetric"] = to_config(choices.symmetric)
             block["allowed_types"] = to_config(choices.allowed_types)

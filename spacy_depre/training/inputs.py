@@ -84,7 +84,7 @@ def in_own_tokens(
             differs = supplied or token_offsets(doc) != token_offsets(reference)
         if (
             differs
-            or not reference.has_annotation("DEP")
+            or not reference.has_annotation("DEP", require_complete=True)
             or (skips and _has_inner_whitespace(reference))
         ):
             _copy_sentences(reference, doc)

@@ -16,6 +16,13 @@ _PLACES = ("place_nouns", "country_nouns")
 NOUNS = (*_PEOPLE, *_PLACES, "company_nouns", "trade_nouns", "body_nouns")
 
 
+def noun_kind(noun: str) -> str:
+    """The kind of entity that one of `NOUNS` describes."""
+    if noun in word_union(*_PEOPLE):
+        return "person"
+    return "place" if noun in word_union(*_PLACES) else "organization"
+
+
 def read_noun(discourse: Discourse, word: int) -> None:
     parse = discourse.parse
     noun, dep = parse.words[word], parse.deps[word]
@@ -24,9 +31,7 @@ def read_noun(discourse: Discourse, word: int) -> None:
         return
     determiner = parse.child(word, "det", "poss")
     article = "" if determiner is None else parse.words[determiner]
-    is_person = noun in word_union(*_PEOPLE)
-    kind = "person" if is_person else "place" if noun in word_union(*_PLACES) else "organization"
-    choice = None
+    kind, choice = noun_kind(noun), None
     if determiner is not None and (article in ("the", "this") or parse.deps[determiner] == "poss"):
         context = discourse.context(word)
         # In "Orvane raised its stake in the company", the company is another.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from spacy.tokens import Span
 
 from ...annotations.anaphors import AnaphorKind
+from ...annotations.storage import span_text
 from ..names import country_of, is_anaphoric, kind_of, read_name
 from ..parse import Parse, describing_nouns
 from .choice import Choice, Context
@@ -104,7 +105,7 @@ class Discourse:
         return True
 
     def _add_entity(self, mentions: Sequence[Span]) -> None:
-        texts = [span.text for span in mentions]
+        texts = list(map(span_text, mentions))
         are_names = [
             bool(s.label) and not is_anaphoric(t) for s, t in zip(mentions, texts, strict=True)
         ]

@@ -7,10 +7,18 @@ from spacy.tokens import Span
 from ...annotations.anaphors import AnaphorKind
 from ..parse import Parse
 from ..word_lists import word_union
-from .descriptions import NOUNS, find_holders, read_noun
+from .descriptions import NOUNS, find_holders, noun_kind, read_noun
 from .discourse import Discourse, Link
-from .pronouns import THIRD_PERSON, read_pronoun
+from .pronouns import THIRD_PERSON, pronoun_kinds, read_pronoun
 from .speakers import link_speakers
+
+
+def anaphor_kinds() -> dict[str, str]:
+    """The words that may stand for a name of another sentence, each with its likeliest kind."""
+    singular = (name for name in THIRD_PERSON if name != "plural_pronouns")
+    pronouns = word_union(*singular, "speaker_pronouns", "speakers_group_pronouns")
+    kinds = {noun: noun_kind(noun) for noun in word_union(*NOUNS)}
+    return kinds | {pronoun: pronoun_kinds(pronoun)[0] for pronoun in pronouns}
 
 
 def link_anaphors(parse: Parse, entities: Iterable[Sequence[Span]]) -> Discourse:

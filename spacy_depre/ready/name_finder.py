@@ -1,0 +1,57 @@
+"""The component `name_finder`: a mention finder that comes trained, in place of spaCy's `ner`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import srsly
+from safetensors.numpy import load_file
+from spacy.language import Language
+from spacy.training import Example
+from spacy.vocab import Vocab
+
+from ..ml.adapter import Adapter, is_built, set_weights
+from ..pipeline.mention_finder import MentionFinder
+from . import PARSER, has_ready_vectors
+from .factories import FOLDER
+
+MAX_MENTIONS = 200
+
+
+class NameFinder(MentionFinder):
+    """It takes the package's weights when it first needs any, since the vectors come later than the
+    component. A saved pipeline has its own, and so is not changed by a later release."""
+
+    def __init__(self, vocab: Vocab, model: Adapter, name: str, **settings: Any) -> None:
+        super().__init__(vocab, model, name, spans_key=None, max_mentions=MAX_MENTIONS, **settings)
+        self.cfg = srsly.read_json(FOLDER / "labels.json")
+        self._restore()
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: list[str] | dict[str, Any] | None = None,
+    ) -> None:
+        """Training goes on from the weights that it has, with any new types."""
+        self.extend(get_examples())
+
+    def to_disk(self, path: str | Path, *, exclude: Sequence[str] = ()) -> None:
+        self._require_trained()
+        super().to_disk(path, exclude=exclude)
+
+    def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
+        self._require_trained()
+        return super().to_bytes(exclude=exclude)
+
+    def _require_trained(self) -> None:
+        if is_built(self.model):
+            return
+        if not has_ready_vectors(self.vocab):
+            raise ValueError(
+                f"{self.name} reads the word vectors of {PARSER}, and this pipeline has others or "
+                f"none. Add it to `spacy.load({PARSER!r})`, or use spaCy's own `ner`."
+            )
+        self._build()
+        set_weights(self.model, load_file(FOLDER / "weights.safetensors"))
