@@ -12,7 +12,6 @@ import srsly
 import typer
 from safetensors.numpy import save_file
 from spacy.language import Language
-from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import fix_random_seed, minibatch
 from thinc.api import Adam, Config, warmup_linear
@@ -38,7 +37,7 @@ REPEATS = {"own": 3, "gum": 2}
 
 
 def load_teacher(bfloat16: bool) -> Language:
-    nlp = load_base(stock_ner=True)
+    nlp = load_base("ner")
     nlp.add_pipe("transformer_ner", after="ner", config={"bfloat16": bfloat16})
     return nlp
 

@@ -19,7 +19,6 @@ from benchmarks import knowledgenet
 from spacy_depre.ml.adapter import get_weights
 from spacy_depre.pipeline.factories import recipe
 from spacy_depre.ready import EXTRACTOR, add_extractor, load_base
-from spacy_depre.training.config import SCREEN
 from spacy_depre.training.corpus import make_batcher
 from spacy_depre.training.inputs import without_gold
 
@@ -35,6 +34,16 @@ LEARN_RATE = 0.004
 DROPOUT = 0.3
 # Our own news is the only text that is judged for every label, so an epoch reads it twice.
 OWN_REPEATS = 2
+# Narrower than the recipe, for speed, and leaning less on names.
+SLIM = {
+    "model": {
+        "tok2vec": {"output_width": 112},
+        "tokens": {"input_width": 0, "mention_dropout": 0.25},
+        "head": {"width": 160},
+    }
+}
+# Calibration flattens the scores, so this rules out no more than a lower one would before.
+SCREEN = 0.3
 # A chain of words takes the tree's place. The mentions stay the same.
 NO_SYNTAX = {
     "model": {
@@ -81,9 +90,9 @@ def make_examples(nlp: Language, texts: list[JudgedText], source: str) -> list[E
 
 
 def extractor_block(component: str, labels: Collection[str], *, syntax: bool = True) -> Config:
-    """The component's own recipe, for these labels. It leans less on names than by default."""
+    """The component's own recipe, for these labels."""
     block = Config(recipe(component)["component"]).merge({} if syntax else NO_SYNTAX)
-    block["model"]["tokens"]["mention_dropout"] = 0.25
+    block = block.merge(SLIM)
     types = {label: TYPES[label] for label in sorted(labels)}
     block.update(factory=component, allowed_types=types, symmetric=[SYMMETRIC], screen=SCREEN)
     return block

@@ -15,7 +15,7 @@ from .judged import Labels, get_judged, stated_partial_mentions
 from .mentions import all_mentions
 from .relations import get_relations
 from .storage import offsets, whole
-from .tokens import token_offsets
+from .tokens import text_of, token_offsets
 from .values import Event, Evidence, Relation
 
 Json = dict[str, Any]
@@ -32,7 +32,7 @@ def to_record(doc: Doc, *, tokens: bool = False) -> Json:
     record: Json = {
         "version": RECORD_VERSION,
         "id": info.id,
-        "text": doc.text,
+        "text": text_of(doc),
         "meta": info.meta,
         "spans": _spans(all_mentions(doc)),
         "relations": relation_records(get_relations(doc)),

@@ -12,9 +12,12 @@ from spacy.vocab import Vocab
 
 from .storage import Anchor
 
+MAX_KNOWN_STRINGS = 100_000
+
 
 def token_offsets(doc: Doc) -> list[Anchor]:
-    return [(token.idx, token.idx + len(token)) for token in doc]
+    starts, lengths = doc.to_array(["IDX", "LENGTH"]).reshape(-1, 2).T
+    return list(zip(starts.tolist(), (starts + lengths).tolist(), strict=True))
 
 
 def default_tokens(lang: str | None, text: str) -> list[Anchor]:
@@ -70,3 +73,26 @@ def _tokenizer(lang: str) -> Any:
 def words_before(doc: Doc) -> list[int]:
     """For each token, and for the Doc's end, how many earlier tokens are not white space."""
     return [0, *(doc.to_array("IS_SPACE") == 0).cumsum().tolist()]
+
+
+def text_of(doc: Doc) -> str:
+    """`doc.text`, several times faster, as it makes no Tokens."""
+    orths, spaces = doc.to_array(["ORTH", "SPACY"]).reshape(-1, 2).T
+    words = strings_of(doc, orths)
+    return "".join(
+        [w + " " if space else w for w, space in zip(words, spaces.tolist(), strict=True)]
+    )
+
+
+def strings_of(doc: Doc, ids: np.ndarray) -> list[str]:
+    listed, known = ids.tolist(), _known_strings()
+    if len(known) > MAX_KNOWN_STRINGS:
+        _known_strings.cache_clear()
+    known.update({id_: doc.vocab.strings[id_] for id_ in set(listed).difference(known)})
+    return list(map(known.__getitem__, listed))
+
+
+@cache
+def _known_strings() -> dict[int, str]:
+    """A string has one id in every vocabulary, and a StringStore decodes it each time."""
+    return {}

@@ -16,6 +16,7 @@ from spacy.tokens import Doc
 
 from ..annotations import get_info, register_extensions, to_record
 from ..annotations.info import note_symmetric
+from ..annotations.tokens import text_of
 from ..inputs.raw import RawDocument
 from ..pipeline.interfaces import extractor_names, symmetric_labels, undeclared_names
 from ..pipeline.whitespace import add_layout_pipes
@@ -162,7 +163,7 @@ class Annotator:
     def _pipe(self, items: list[RawDocument], docs: list[Doc]) -> Iterator[OutputLine]:
         """It ends early at a Doc that another error handler than ours has dropped."""
         self._outages.clear()
-        given = [(get_info(doc).id, doc.text, GivenMentions(doc)) for doc in docs]
+        given = [(get_info(doc).id, text_of(doc), GivenMentions(doc)) for doc in docs]
         stream = self._nlp.pipe(docs, batch_size=max(len(docs), 1))
         done = None
         for item, doc, (name, text, mentions) in zip(items, docs, given, strict=True):

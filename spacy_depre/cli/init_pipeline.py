@@ -33,10 +33,10 @@ def init_pipeline(
     parser: Annotated[
         str, Option(help="The pipeline that parses, and finds mentions.")
     ] = "en_core_web_lg",
-    stock_ner: Annotated[
-        bool,
-        Option("--stock-ner", help="Keep en_core_web_lg's own NER, in place of name_finder."),
-    ] = False,
+    finder: Annotated[
+        str | None,
+        Option(help="name_finder (the default with en_core_web_lg), ner or transformer_ner."),
+    ] = None,
     model: Annotated[
         str | None,
         Option(help="The entailment model's name or folder, or the chat model's name."),
@@ -47,17 +47,19 @@ def init_pipeline(
 ) -> None:
     """Save a pipeline that finds a schema's relations, with no annotations and no training."""
     from ..formats.parser import load_parser, load_pipeline
-    from ..ready import PARSER, use_name_finder
+    from ..ready import NAME_FINDER, PARSER, use_finder
     from ..teachers.assembly import add_teachers
     from ..teachers.schema import read_schema
 
     mentions = mentions.lower()
     configs = _configs([name.lower() for name in component or ["zeroshot_relex"]], mentions, model)
+    if finder and mentions != "parser":
+        raise ValueError(f"--finder has no use with --mentions {mentions}. Leave one of them out.")
     _check_output(output, overwrite)
     described = read_schema(schema)
     nlp = load_pipeline(parser) if mentions == "parser" else load_parser(parser)
-    if mentions == "parser" and parser == PARSER and not stock_ner:
-        use_name_finder(nlp)
+    if finder or (mentions == "parser" and parser == PARSER):
+        use_finder(nlp, (finder or NAME_FINDER).lower())
     try:
         teachers = add_teachers(nlp, described, configs, mentions=mentions)
         for teacher in teachers:

@@ -118,7 +118,7 @@ def _are_stock(nlp: Language, finders: set[str]) -> bool:
         learned = ours and getattr(nlp.get_pipe(name), "is_trainable", False) and name not in frozen
         if learned or name in ours or name not in entity_finders(nlp):
             return False
-    return not any(_is_transformer(nlp, name) for name in encoders(nlp, finders))
+    return not any(_is_transformer(nlp, name) for name in (*finders, *encoders(nlp, finders)))
 
 
 def _can_lend(nlp: Language, names: list[str]) -> bool:

@@ -7,12 +7,12 @@ from spacy.tokens import Doc, Span
 
 from ..annotations.clusters import Cluster, get_clusters
 from ..annotations.storage import offsets
+from ..annotations.tokens import text_of
 from .alias_table import AliasTable
 from .definitions import Definitions
 from .findings import Mention, real_id
 from .merging import DisjointSets
 from .names import Name, is_anaphoric, read_name
-from .parse import text_of
 from .short_names import ShortNames, name_in
 
 # How many tokens a mention may have on either side of its head, for coreference to find it.

@@ -2,42 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from ..annotations.tokens import strings_of
+
 SUBJECTS = ("nsubj", "nsubjpass")
 # No rule looks further up a tree.
 MAX_DEPTH = 12
-MAX_KNOWN_STRINGS = 100_000
 
 
 def has_english_parse(doc: Doc) -> bool:
     return doc.lang_ == "en" and doc.has_annotation("DEP") and doc.has_annotation("TAG")
-
-
-def text_of(doc: Doc) -> str:
-    """`doc.text`, several times faster, as it makes no Tokens."""
-    orths, spaces = doc.to_array(["ORTH", "SPACY"]).reshape(-1, 2).T
-    words = _strings(doc, orths)
-    return "".join(
-        [w + " " if space else w for w, space in zip(words, spaces.tolist(), strict=True)]
-    )
-
-
-def _strings(doc: Doc, ids: np.ndarray) -> list[str]:
-    listed, known = ids.tolist(), _known_strings()
-    if len(known) > MAX_KNOWN_STRINGS:
-        _known_strings.cache_clear()
-    known.update({id_: doc.vocab.strings[id_] for id_ in set(listed).difference(known)})
-    return list(map(known.__getitem__, listed))
-
-
-@cache
-def _known_strings() -> dict[int, str]:
-    """A string has one id in every vocabulary, and a StringStore decodes it each time."""
-    return {}
 
 
 class Parse:
@@ -56,7 +33,7 @@ class Parse:
         self.tokens: list[int] = kept.tolist()
         self._words_before: list[int] = before.tolist()
         self.words, self.tags, self.deps = (
-            [*_strings(doc, ids[kept]), "", "", ""] for ids in (lowers, tags, deps)
+            [*strings_of(doc, ids[kept]), "", "", ""] for ids in (lowers, tags, deps)
         )
         self.heads: list[int] = (before[kept + heads[kept].view(np.int64) + 1] - 1).clip(0).tolist()
         self.sentences: list[int] = np.cumsum(starts == 1)[kept].tolist()

@@ -91,7 +91,8 @@ class _Decider:
         self.words[NO_WORD, -1] = 1
         weight = np.concatenate([lower.get_param("W"), lower.get_param("pad")[0, ..., None]], -1)
         _, self.width, _, _ = weight.shape
-        self.lower = torch.tensor(weight).permute(2, 1, 0, 3).flatten(2).flatten(0, 1).T.contiguous()
+        by_piece = torch.tensor(weight).permute(2, 1, 0, 3)
+        self.lower = by_piece.flatten(2).flatten(0, 1).T.contiguous()
         self.bias = torch.tensor(lower.get_param("b")).T.flatten()
         self.upper = torch.tensor(upper.get_param("W")).T.contiguous()
         # The bias of each class for each set of valid moves, whose bits make the row's number.

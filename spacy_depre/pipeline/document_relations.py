@@ -113,7 +113,9 @@ class DocumentRelationPipe(RelationPipe):
         """Tuples that nobody judged are still rivals of the others."""
         return np.full_like(known, known.any())
 
-    def _run(self, encoded: Encoded, parts: Sequence[RelationCandidates]) -> Iterator[BatchLogits]:
+    def _run(
+        self, encoded: Encoded, parts: Sequence[RelationCandidates], floor: float = 0.0
+    ) -> Iterator[BatchLogits]:
         lengths = np.array([p.arrays.doc_edges[-1] for p in parts])
         counts = np.array([len(p.tuples) for p in parts])
         vectors, first_rows = encoded.vectors.split(lengths.tolist()), start_indices(counts)

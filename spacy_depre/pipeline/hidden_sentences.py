@@ -1,7 +1,8 @@
 """Two components that go around a tagger and a parser, which then read only what can hold a fact.
 
-`hide_sentences` passes on a copy of the Doc with just those sentences, and `restore_sentences` gives
-back the Doc itself. In its other sentences, the first word is the root, and the rest have no arc.
+`hide_sentences` passes on a copy of the Doc with just those sentences, and `restore_sentences`
+gives back the Doc itself. In its other sentences, the first word is the root, and the rest have no
+arc.
 """
 
 from collections.abc import Sequence
@@ -138,7 +139,7 @@ def _needed(doc: Doc, sentences: Ints, needs: TypeNeeds) -> Bools:
 
 @lru_cache(16)
 def _reading(type_ids: tuple[tuple[str, int], ...]) -> tuple[dict[int, list[int]], set[int]]:
-    """The types that each label and each anaphor's word may get, and which of those are followed."""
+    """The types that each label and each anaphor's word may get, and those that are followed."""
     # As in the resolver, GPE goes before LOC.
     kinds = {kind_of(label): number for label, number in sorted(type_ids, reverse=True)}
     ids = {word: [kinds[kind]] for word, kind in anaphor_kinds().items() if kind in kinds}

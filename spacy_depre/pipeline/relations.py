@@ -270,7 +270,7 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
         if len(allowed):
             multi_label, floor = self.decoder.multi_label, floor - 1e-6
             confidence = self._entity_confidence(docs, grouped, weigh_mentions)
-            for rows, logits, attrs, _, explain in self._run(encode(), parts):
+            for rows, logits, attrs, _, explain in self._run(encode(), parts, floor):
                 mask = torch.as_tensor(allowed[rows], device=logits.device)
                 found = probabilities(
                     logits.mean(0), mask, multi_label=multi_label, argmax=self.argmax
@@ -428,7 +428,10 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
     def _rows_needed(self, known: Bools) -> Bools:
         return known
 
-    def _run(self, encoded: Encoded, parts: Sequence[RelationCandidates]) -> Iterator[BatchLogits]:
+    def _run(
+        self, encoded: Encoded, parts: Sequence[RelationCandidates], floor: float = 0.0
+    ) -> Iterator[BatchLogits]:
+        """It may leave out rows that cannot reach the probability `floor`."""
         raise NotImplementedError
 
 

@@ -48,8 +48,8 @@ class SentenceRelationPipe(RelationPipe):
         self.type_noise, self.detail_threshold, self.screen = type_noise, detail_threshold, screen
         super().__init__(*args, **settings)
         check_threshold(detail_threshold, self.name)
-        if not 0 <= screen < 1:
-            raise ValueError(f"{self.name}: screen is {screen}. Give 0, or a probability under 1.")
+        if not 0 <= screen <= 1:
+            raise ValueError(f"{self.name}: screen is {screen}. Give a share from 0 to 1.")
 
     @property
     def needs_parse(self) -> bool:
@@ -209,7 +209,9 @@ class SentenceRelationPipe(RelationPipe):
             row: support[row]._replace(details=own) for row, own in zip(rows, found, strict=True)
         }
 
-    def _run(self, encoded: Encoded, parts: Sequence[RelationCandidates]) -> Iterator[BatchLogits]:
+    def _run(
+        self, encoded: Encoded, parts: Sequence[RelationCandidates], floor: float = 0.0
+    ) -> Iterator[BatchLogits]:
         arrays = DocArrays.join([part.arrays for part in parts])
         if self.type_noise and encoded.network.training:
             # A finder gets some types wrong, so the network should not lean on them.
@@ -222,9 +224,9 @@ class SentenceRelationPipe(RelationPipe):
         tokens = arrays.to_tokens(np.column_stack([words, words + 1]))[:, 1]
         cheap = encoded.network.model.shares_states and not encoded.network.training
         passed, screened = np.arange(len(pairs)), None
-        if self.screen and encoded.network.local and not encoded.network.training:
+        if self.screen * floor > 0 and encoded.network.local:
             allowed = np.concatenate([part.allowed for part in parts])
-            passed, screened = self._screen(encoded, arrays, pairs, allowed)
+            passed, screened = self._screen(encoded, arrays, pairs, allowed, self.screen * floor)
         batches = sentence_batches(arrays, pairs[passed], encoded.vectors, cheap_pairs=cheap)
         for chosen, starts, batch in batches:
             rows = _rows(passed[chosen])
@@ -235,13 +237,13 @@ class SentenceRelationPipe(RelationPipe):
             yield BatchLogits(rows, logits, attrs.repeat_interleave(2, 0), states.losses, explain)
 
     def _screen(
-        self, encoded: Encoded, arrays: DocArrays, pairs: Ints, allowed: Bools
+        self, encoded: Encoded, arrays: DocArrays, pairs: Ints, allowed: Bools, least: float
     ) -> tuple[Ints, Tensor]:
         """The pairs that the cheap classifier does not rule out, and its logits for all rows."""
         logits = encoded.vectors.new_empty(allowed.shape)
         for chosen, _, batch in sentence_batches(arrays, pairs, encoded.vectors, graphs=False):
             logits[_rows(chosen)] = encoded.network.screen(batch)
-        likely = (logits.sigmoid() >= self.screen).cpu().numpy() & allowed
+        likely = (logits.sigmoid() >= least).cpu().numpy() & allowed
         return np.flatnonzero(likely.reshape(len(pairs), -1).any(1)), logits
 
 

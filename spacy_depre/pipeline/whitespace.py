@@ -19,7 +19,7 @@ from spacy.tokens import Doc
 
 from ..annotations.clean_text import Edit, clean_text, spelling_edits
 from ..annotations.storage import stored_rows
-from ..annotations.tokens import make_doc
+from ..annotations.tokens import make_doc, text_of
 from ..graph.ragged import Ints
 from ..graph.trees import keep_tokens
 from .clean_copy import CleanText, clean_words, move_spans_and_data, token_ranges
@@ -69,7 +69,7 @@ def add_layout_pipes(nlp: Language) -> None:
 
 def hide_whitespace(doc: Doc, nlp: Language) -> Doc:
     """Sentence boundaries that the Doc has are kept, and so are the tokens of a parsed Doc."""
-    text, is_parsed = doc.text, doc.has_annotation("DEP")
+    text, is_parsed = text_of(doc), doc.has_annotation("DEP")
     edits, is_space = list(spelling_edits(text)), doc.to_array("IS_SPACE") == 1
     if not edits and not is_space.any():
         return doc

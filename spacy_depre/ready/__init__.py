@@ -21,19 +21,21 @@ PARSER = "en_core_web_lg"
 VECTORS = (342_918, 300)
 EXTRACTOR = "general_relex"
 NAME_FINDER = "name_finder"
+# Ours, spaCy's, and spaCy's with a transformer that overrules it.
+FINDERS = (NAME_FINDER, "ner", "transformer_ner")
 # They give parts of speech and lemmas, which nothing here reads.
 UNREAD = ["attribute_ruler", "lemmatizer"]
 
 
-def load(name: str | Path = GENERAL, *, stock_ner: bool = False) -> Language:
+def load(name: str | Path = GENERAL, *, finder: str = NAME_FINDER) -> Language:
     """The ready pipeline for "general", unless a pipeline's folder has that name.
 
-    Any other name goes to `spacy.load`. With `stock_ner`, spaCy's NER finds the names.
+    Any other name goes to `spacy.load`. `finder` is one of `FINDERS`.
     """
     if is_ready(name):
-        return load_ready(FOLDER, load_base(stock_ner=stock_ner))
-    if stock_ner:
-        raise ValueError(f"stock_ner is for {GENERAL!r}, and {str(name)!r} has its own finder.")
+        return load_ready(FOLDER, load_base(finder))
+    if finder != NAME_FINDER:
+        raise ValueError(f"`finder` is for {GENERAL!r}, and {str(name)!r} has its own.")
     return spacy.load(name)
 
 
@@ -56,26 +58,32 @@ def require_parser() -> None:
         )
 
 
-def use_name_finder(nlp: Language) -> None:
-    """Put `name_finder` in place of the `ner` of spaCy's pipeline, and before its parser."""
-    if "ner" in nlp.component_names:
-        nlp.remove_pipe("ner")
-    nlp.add_pipe(NAME_FINDER, first=True)
+def use_finder(nlp: Language, finder: str) -> None:
+    """Change how one of spaCy's own pipelines finds names."""
+    if finder not in FINDERS:
+        raise ValueError(f"The finder is {finder!r}. Give one of {', '.join(FINDERS)}.")
+    if finder == NAME_FINDER:
+        if "ner" in nlp.component_names:
+            nlp.remove_pipe("ner")
+        nlp.add_pipe(finder, first=True)
+    elif "ner" not in nlp.pipe_names:
+        raise ValueError(f"The finder {finder} needs a parser with `ner`, not {nlp.pipe_names}.")
+    elif finder != "ner":
+        nlp.add_pipe(finder, after="ner")
 
 
-def load_base(*, stock_ner: bool = False) -> Language:
+def load_base(finder: str = NAME_FINDER) -> Language:
     """All of the ready pipeline but its extractor."""
     from ..facts.factories import add_fact_pipes
     from ..ml.stock import speed_up
     from ..pipeline.whitespace import add_layout_pipes
 
     require_parser()
-    unused = ["senter"] if stock_ner else ["senter", "ner"]
+    unused = ["senter", "ner"] if finder == NAME_FINDER else ["senter"]
     nlp = speed_up(spacy.load(PARSER, exclude=unused, disable=UNREAD))
-    if not stock_ner:
-        use_name_finder(nlp)
+    use_finder(nlp, finder)
     add_layout_pipes(nlp)
-    if not stock_ner:
+    if finder == NAME_FINDER:
         nlp.add_pipe("hide_sentences", after=NAME_FINDER)
         nlp.add_pipe("restore_sentences", before="restore_whitespace")
     nlp.add_pipe("anaphora_resolver", config={"relatives": True})

@@ -28,10 +28,17 @@ def load_model(loader: Any, kind: str, name: str, revision: str | None) -> tuple
 
     if not sys.stderr.isatty():
         logging.disable_progress_bar()
+    verbosity = logging.get_verbosity()
     try:
         source: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
         tokenizer = AutoTokenizer.from_pretrained(name, **source)
-        model = loader.from_pretrained(name, dtype="float32", **source)
+        # Its report would list harmless unused weights, and only missing ones matter.
+        logging.set_verbosity_error()
+        model, found = loader.from_pretrained(
+            name, dtype="float32", output_loading_info=True, **source
+        )
+        if found["missing_keys"]:
+            raise ValueError(f"it has no weights for {min(found['missing_keys'])}.")
     except (OSError, ValueError) as error:
         where = "in that folder" if Path(name).is_dir() else "as a folder or on Hugging Face"
         where += f" at the revision {revision}" if revision else ""
@@ -39,6 +46,8 @@ def load_model(loader: Any, kind: str, name: str, revision: str | None) -> tuple
             f"There is no usable {kind} {name!r} {where}. Correct the name, or download "
             f"the model and name its folder. The cause: {str(error).splitlines()[0]}"
         ) from error
+    finally:
+        logging.set_verbosity(verbosity)
     return tokenizer, model.eval()
 
 

@@ -23,7 +23,7 @@ from .tokenizer import Rules
 # The finder's share in the score that picks the best checkpoint, beside 1 for each extractor.
 FINDER_WEIGHT = 0.25
 # A new pipeline's `screen`. The factories have none, so that a saved one keeps its results.
-SCREEN = 0.01
+SCREEN = 0.1
 LEMMATIZERS = ("lemmatizer", "trainable_lemmatizer")
 
 

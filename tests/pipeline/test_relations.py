@@ -147,3 +147,16 @@ def test_auxiliary_losses_are_logged(factory, nlp):
     losses = nlp.update(examples_of(corpus(nlp.vocab)))
     assert losses[f"{factory}_importance"] > 0
     assert losses[f"{factory}_path"] > 0
+
+
+def test_the_screen_spares_the_network_unlikely_pairs_and_changes_no_score():
+    trained = trained_pipeline("eawgcn_relex")
+    gold, counts = corpus(trained.vocab), []
+    screened = with_settings(trained, "eawgcn_relex", screen=0.5)
+    pipe = screened.get_pipe("eawgcn_relex")
+    network = pipe.model.predict(gold).network
+    network.classify.register_forward_hook(lambda _, given, __: counts.append(len(given[0])))
+    assert scores(predict(screened, gold)) == pytest.approx(scores(predict(trained, gold)), 1e-4)
+    assert sum(counts) == sum(len(doc._.relations) for doc in gold)
+    everything = pipe.probabilities(map(blank_copy, gold), floor=0)
+    assert all(each.relations for each in everything)

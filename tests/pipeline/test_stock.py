@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from spacy_depre.ml import entity_recognizer, stock
+from spacy_depre.ml import dependency_parser, entity_recognizer, stock
 
 TEXTS = [
     "",
@@ -57,6 +57,25 @@ def entities(nlp, rows, preset=False):
 @given(st.lists(TOKENS, max_size=4))
 def test_the_entities_are_the_same_for_any_words_and_sentences(parser, quick, rows):
     assert entities(quick, rows) == entities(parser, rows)
+
+
+PROSE = ["Ida", "said", "that", "the", "boats", "sank", "Then", "and", ",", ".", ".", "?", '"']
+STARTS = st.sampled_from([None] * 8 + [True, False])
+
+
+@given(st.lists(st.lists(st.tuples(st.sampled_from(PROSE), STARTS), max_size=30), max_size=4))
+def test_the_trees_are_the_same_for_any_words_and_sentences(parser, quick, rows):
+    def encoded(nlp):
+        docs = [Doc(nlp.vocab, [w for w, _ in r], sent_starts=[s for _, s in r]) for r in rows]
+        docs += map(nlp.make_doc, 12 * [TEXTS[1]])
+        return list(nlp.get_pipe("tok2vec").pipe(docs))
+
+    def trees(nlp):
+        found = nlp.get_pipe("parser").pipe(encoded(nlp))
+        return [doc.to_array(["HEAD", "DEP", "SENT_START"]).tolist() for doc in found]
+
+    assert isinstance(quick.get_pipe("parser").predict(encoded(quick)), dependency_parser.Arcs)
+    assert trees(quick) == trees(parser)
 
 
 def test_given_and_very_long_entities_are_left_to_spacy(parser, quick, monkeypatch):

@@ -8,6 +8,8 @@ import spacy
 
 import spacy_depre
 from spacy_depre import get_relations, ready
+from spacy_depre.annotations.finders import STOCK_TYPES
+from spacy_depre.ready import name_finder
 
 DEMO = Path(__file__).parents[2] / "assets" / "demo"
 LABELS = {
@@ -28,7 +30,8 @@ def facts(doc):
 
 def test_it_has_its_labels_and_is_small(general):
     assert set(general.get_pipe(ready.EXTRACTOR).labels) == LABELS
-    assert sum(file.stat().st_size for file in ready.FOLDER.iterdir()) < 8_000_000
+    files = Path(ready.__file__).parent.glob("*/*.safetensors")
+    assert 1_000_000 < sum(file.stat().st_size for file in files) < 12_000_000
 
 
 def test_it_finds_everyday_facts_and_passes_over_near_misses(general):
@@ -45,8 +48,60 @@ def test_it_finds_everyday_facts_and_passes_over_near_misses(general):
     )
 
 
+STORY = (
+    "Nora Lindqvist runs Fenmore Systems. The rain did not stop until the evening. "
+    "She was born in Malmo."
+)
+
+
+def test_it_parses_only_what_can_hold_a_fact_unless_told_otherwise(general):
+    doc = general(STORY)
+    assert [all(token.dep_ and token.tag_ for token in own) for own in doc.sents] == [1, 0, 1]
+    with general.select_pipes(disable="hide_sentences"):
+        whole = general(STORY)
+    assert whole.has_annotation("DEP", require_complete=True)
+    assert ("She", "BORN_IN", "Malmo") in facts(doc) == facts(whole)
+
+
+def test_its_finder_has_the_stock_types_and_keeps_given_entities(general):
+    assert set(general.get_pipe("name_finder").labels) == STOCK_TYPES
+    doc = general.make_doc("Nora Lindqvist paid $4 million for Sandpiper in Oslo on Monday.")
+    doc.ents = [doc.char_span(35, 44, "BOAT", kb_id="B1")]
+    assert [(each.text, each.label_) for each in general(doc).ents] == [
+        ("Nora Lindqvist", "PERSON"),
+        ("$4 million", "MONEY"),
+        ("Sandpiper", "BOAT"),
+        ("Oslo", "GPE"),
+        ("Monday", "DATE"),
+    ]
+
+
+def test_a_saved_finder_does_not_read_the_package_again(general, tmp_path, monkeypatch):
+    general.get_pipe("name_finder").to_disk(tmp_path, exclude=["vocab"])
+    finder = spacy.blank("en", vocab=general.vocab).add_pipe("name_finder")
+    monkeypatch.setattr(name_finder, "FOLDER", tmp_path / "none")
+    finder.from_disk(tmp_path, exclude=["vocab"])
+    assert finder(general.make_doc(STORY)).ents[0].text == "Nora Lindqvist"
+
+
+def test_the_finder_refuses_other_vectors():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("name_finder")
+    with pytest.raises(ValueError, match="word vectors of en_core_web_lg"):
+        nlp(STORY)
+
+
+def test_the_stock_ner_stays_a_choice():
+    nlp = spacy_depre.load("general", finder="ner")
+    assert "name_finder" not in nlp.pipe_names and "ner" in nlp.pipe_names
+    assert ("She", "BORN_IN", "Malmo") in facts(nlp(STORY))
+    with pytest.raises(ValueError, match="Give one of name_finder"):
+        ready.use_finder(nlp, "spacy")
+
+
 def test_extract_uses_it_by_default(general, depre, tmp_path, monkeypatch):
-    monkeypatch.setattr(ready, "load_ready", lambda folder: general)
+    monkeypatch.setattr(ready, "load_base", lambda finder: None)
+    monkeypatch.setattr(ready, "load_ready", lambda folder, base: general)
     depre("extract", DEMO, tmp_path, "-n", 1)
     with (tmp_path / "facts.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = {(row["head"], row["label"], row["tail"]) for row in csv.DictReader(file)}
