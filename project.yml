@@ -40,6 +40,7 @@ workflows:
   scierc-distill: [convert-scierc-raw, convert-agenda, train-scierc-teacher, distill-scierc]
   acquisitions: [convert-acquisitions, train-acquisitions]
   knowledgenet: [train-knowledgenet]
+  names: [train-names]
   general: [calibrate-general, train-general]
   tacred: [convert-tacred, train-tacred]
   spouse: [convert-spouse, train-spouse]
@@ -160,6 +161,11 @@ commands:
       - >-
         ${vars.python} -m scripts.general.knowledgenet "${vars.corpora}" knowledgenet-${vars.component}-no-syntax${vars.tag}
         --component ${vars.component} --seed ${vars.seed} --epochs ${vars.epochs} --gpu-id ${vars.gpu} --no-syntax
+
+  - name: train-names
+    help: Have spaCy's NER and a transformer label open text, train name_finder on that, and put it into spacy_depre/ready/names.
+    script:
+      - ${vars.python} -m scripts.general.names "${vars.corpora}" --seed ${vars.seed} --epochs ${vars.epochs} --gpu-id ${vars.gpu} ${vars.flags}
 
   - name: calibrate-general
     help: Train the ready model without KnowledgeNet's third fold, and fit its scores and thresholds on that fold and on news.

@@ -1,10 +1,11 @@
-"""What a second run of `extract` costs, and how its memory goes with the number of documents.
+"""How fast `extract` is beside `nlp.pipe`, what a second run costs, and how its memory grows.
 
-    python -m benchmarks.extract MODEL TEXTS [--documents 1000 10000] [--words 400]
+    python -m benchmarks.extract MODEL TEXTS [--documents 1000 10000] [--words 400] [--workers 2]
 
 Each document is a text file of lines drawn at random from the documents at TEXTS. For each number
-of them there is a first run, and another after ten are added. Both have one worker, and their
-times include start-up. Needs Linux or macOS.
+of them there is a first run with one worker, one with several, and another after ten are added.
+Their times include start-up. `nlp.pipe` reads some of the same documents before and after the
+first run, since a machine's speed drifts. Needs Linux or macOS, and an idle machine.
 """
 
 import argparse
@@ -27,6 +28,17 @@ from spacy_depre.inputs.documents import DocumentSource
 for item in DocumentSource([Path(sys.argv[1])]).items():
     print(item.record()["text"])
 """
+TIME_PIPE = """
+import sys, time
+from pathlib import Path
+import spacy_depre
+texts = [path.read_text("utf-8") for path in sorted(Path(sys.argv[1]).iterdir())[:1100]]
+nlp = spacy_depre.load(sys.argv[2])
+list(nlp.pipe(texts[:100]))
+began = time.perf_counter()
+count = sum(1 for _ in nlp.pipe(texts[100:]))
+print((time.perf_counter() - began) / count)
+"""
 
 
 class Cost(NamedTuple):
@@ -47,9 +59,14 @@ def write_documents(folder: Path, numbers: range, lines: Sequence[str], words: i
         (folder / f"{number}.txt").write_text(text, encoding="utf-8")
 
 
-def extract(documents: Path, model: str) -> Cost:
+def run(program: str, *arguments: str | Path) -> str:
+    command = [sys.executable, "-X", "utf8", "-c", program, *map(str, arguments)]
+    return subprocess.check_output(command, encoding="utf-8")
+
+
+def extract(documents: Path, model: str, workers: int = 1) -> Cost:
     command = [sys.executable, "-m", "spacy", "depre", "extract", str(documents)]
-    command += [str(documents.with_name("out")), "--model", model, "--n-process", "1"]
+    command += [f"{documents}-{workers}", "--model", model, "--n-process", str(workers)]
     log, began = documents.with_name("log"), time.perf_counter()
     with log.open("wb") as stream:
         process = subprocess.Popen(command, stdout=stream, stderr=stream)
@@ -67,19 +84,28 @@ def main() -> None:
     parser.add_argument("texts", help="a file, folder or archive of documents")
     parser.add_argument("--documents", type=int, nargs="+", default=[1_000, 10_000])
     parser.add_argument("--words", type=int, default=400, help="in a document")
+    parser.add_argument("--workers", type=int, default=2)
     options = parser.parse_args()
-    listed = subprocess.check_output(
-        [sys.executable, "-X", "utf8", "-c", LIST_LINES, options.texts], encoding="utf-8"
-    )
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    listed = run(LIST_LINES, options.texts)
     lines = [line for line in listed.splitlines() if 0 < len(line.split()) <= options.words]
     for count in options.documents:
         with tempfile.TemporaryDirectory() as folder:
             (documents := Path(folder, "in")).mkdir()
             write_documents(documents, range(count), lines, options.words)
+            before = float(run(TIME_PIPE, documents, options.model))
             first = extract(documents, options.model)
+            piped = count * (before + float(run(TIME_PIPE, documents, options.model))) / 2
+            several = extract(documents, options.model, options.workers)
             write_documents(documents, range(count, count + ADDED), lines, options.words)
             second = extract(documents, options.model)
-        print(f"{count:,} documents: {first}\n{ADDED} more: {second}")
+        hours = [each.seconds / count * 1e6 / 3600 for each in (first, several)]
+        print(
+            f"{count:,} documents: {first}, {piped / first.seconds:.0%} of the speed of nlp.pipe\n"
+            f"{options.workers} workers: {several.seconds:.1f} s, "
+            f"{first.seconds / several.seconds:.2f} times as fast\n"
+            f"A million: {hours[0]:.1f} hours, or {hours[1]:.1f}\n{ADDED} more: {second}"
+        )
         wall, cpu = second.seconds / first.seconds, second.cpu_seconds / first.cpu_seconds
         print(f"That is {wall:.1%} of the time, and {cpu:.1%} of the CPU time.", flush=True)
 

@@ -16,7 +16,6 @@ from spacy.tokens import Doc
 
 from ..annotations import get_info, register_extensions, to_record
 from ..annotations.info import note_symmetric
-from ..annotations.tokens import text_of
 from ..inputs.raw import RawDocument
 from ..pipeline.interfaces import extractor_names, symmetric_labels, undeclared_names
 from ..pipeline.whitespace import add_layout_pipes
@@ -163,12 +162,14 @@ class Annotator:
     def _pipe(self, items: list[RawDocument], docs: list[Doc]) -> Iterator[OutputLine]:
         """It ends early at a Doc that another error handler than ours has dropped."""
         self._outages.clear()
-        given = [(get_info(doc).id, text_of(doc), GivenMentions(doc)) for doc in docs]
+        given = [(get_info(doc).id, GivenMentions(doc)) for doc in docs]
         stream = self._nlp.pipe(docs, batch_size=max(len(docs), 1))
         done = None
-        for item, doc, (name, text, mentions) in zip(items, docs, given, strict=True):
+        for item, doc, (name, mentions) in zip(items, docs, given, strict=True):
             done = next(stream, None) if done is None else done
-            if done is doc or (done is not None and (get_info(done).id, done.text) == (name, text)):
+            if done is doc or (
+                done is not None and (get_info(done).id, done.text) == (name, doc.text)
+            ):
                 note_symmetric(done, "apply", self._symmetric)
                 record = to_record(mentions.joined_with_found(done))
                 if self._proposer:

@@ -8,8 +8,12 @@ from spacy.tokens import Doc, DocBin, Span
 
 from ..annotations import SPANS_KEY, from_record, get_info, set_events, set_info, set_relations
 from ..annotations.judged import Judged, store_judged
-from ..annotations.tokens import token_offsets
+from ..annotations.restore import annotate
+from ..annotations.schema import Record, validate
+from ..annotations.tokens import text_of, token_offsets
 from ..inputs.raw import Json, RawDocument
+
+UNANNOTATED = {"text", "id", "meta"}
 
 
 def make_doc(nlp: Language, item: RawDocument) -> Doc:
@@ -56,9 +60,13 @@ def _from_docbin(nlp: Language, data: bytes) -> Doc:
 def _from_record(nlp: Language, record: Json) -> Doc:
     if isinstance(text := record.get("text"), str):
         _check_length(nlp, text)
-        # Left to itself, `from_record` would use a stock tokenizer, whose vocabulary only grows.
         if record.get("tokens") is None:
-            record["tokens"] = token_offsets(nlp.make_doc(text))
+            doc = nlp.make_doc(text)
+            if record.keys() <= UNANNOTATED and text_of(doc) == text:
+                annotate(doc, validate(Record, record))
+                return doc
+            # Left to itself, `from_record` would use a stock tokenizer, whose vocabulary grows.
+            record["tokens"] = token_offsets(doc)
     return from_record(nlp.vocab, record)
 
 

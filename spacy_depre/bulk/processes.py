@@ -4,6 +4,7 @@ Each worker has a pipe of its own. The standard library's pools share one, and w
 worker is killed halfway through writing to it.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -22,6 +23,7 @@ from typing import Any
 import torch
 
 from ..inputs.raw import RawDocument
+from .annotator import Annotator
 from .items import KILLS_WORKER, OutputLine, RunStopped, failure
 from .job import Job
 
@@ -34,8 +36,9 @@ def in_this_process(job: Job, skip: int) -> Generator[list[OutputLine], None, No
     # As in a worker: sums would round differently with more threads.
     torch.set_num_threads(1)
     try:
-        yield from map(job.annotator().annotate, job.batches(skip))
+        yield from map(_lasting_annotator(job).annotate, job.batches(skip))
     finally:
+        gc.unfreeze()
         torch.set_num_threads(threads)
 
 
@@ -146,6 +149,13 @@ def _context(job: Job) -> Any:
     return context
 
 
+def _lasting_annotator(job: Job) -> Annotator:
+    """The garbage collector need not walk the pipeline's million objects again and again."""
+    annotator = job.annotator()
+    gc.freeze()
+    return annotator
+
+
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
@@ -153,7 +163,7 @@ def _serve(pipe: Connection) -> None:
     try:
         job = pipe.recv()
         try:
-            annotator = job.annotator()
+            annotator = _lasting_annotator(job)
         except Exception as error:
             pipe.send(RunStopped(f"Cannot load {job.model}: {error}"))
             return

@@ -7,10 +7,12 @@ from typing import Any
 import srsly
 from safetensors.numpy import load_file
 from spacy.language import Language
+from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
-from ..ml.adapter import Adapter, is_built, set_weights
+from ..ml.adapter import Adapter, build_network, is_built, set_weights
+from ..ml.doc_arrays import Symbols
 from ..pipeline.mention_finder import MentionFinder
 from . import PARSER, has_ready_vectors
 from .factories import FOLDER
@@ -46,12 +48,18 @@ class NameFinder(MentionFinder):
         return super().to_bytes(exclude=exclude)
 
     def _require_trained(self) -> None:
-        if is_built(self.model):
-            return
-        if not has_ready_vectors(self.vocab):
-            raise ValueError(
-                f"{self.name} reads the word vectors of {PARSER}, and this pipeline has others or "
-                f"none. Add it to `spacy.load({PARSER!r})`, or use spaCy's own `ner`."
-            )
-        self._build()
-        set_weights(self.model, load_file(FOLDER / "weights.safetensors"))
+        if not is_built(self.model):
+            load_weights(self.model, self.vocab, self.name)
+
+
+def load_weights(model: Adapter, vocab: Vocab, name: str) -> None:
+    if not has_ready_vectors(vocab):
+        raise ValueError(
+            f"{name} reads the word vectors of {PARSER}, and this pipeline has others or none. "
+            f"Use it in a pipeline that is made from {PARSER}."
+        )
+    learned = srsly.read_json(FOLDER / "labels.json")
+    sizes = Symbols(**learned["symbols"]).sizes()
+    model.initialize(X=[Doc(vocab, words=["sample"])])
+    build_network(model, keep_weights=False, labels=len(learned["inventory"]["labels"]), **sizes)
+    set_weights(model, load_file(FOLDER / "weights.safetensors"))

@@ -14,6 +14,8 @@ from ..facts.factories import RESOLVERS, has_stock_ner, resolver_configs
 from ..pipeline.base import ExtractionPipe
 from ..pipeline.config_names import to_config
 from ..pipeline.factories import SENTENCE_HIDERS, recipe
+from ..ready import NAME_FINDER, has_ready_vectors
+from ..ready.factories import with_name_states
 from .choices import FINDERS, Choices, MentionSource
 from .plan import Block, Plan, SpacyFinder, Transformer
 from .profile import Profile
@@ -54,6 +56,9 @@ def make_config(
     frozen += annotating
     if source.finder == "mention_finder":
         components[source.finder] = _from_recipe(source.finder, choices, transformer)
+        if has_ready_vectors(parser.vocab) and not transformer:
+            model = components[source.finder]["model"]
+            model["tok2vec"] = with_name_states(model["tok2vec"])
     elif source.finder:
         lengths = list(profile.mention_lengths.elements())
         longest = int(np.percentile(lengths, 99, method="higher"))
@@ -157,7 +162,7 @@ def _borrowed(choices: Choices, parser: Language, finders: Sequence[str]) -> dic
         hide, restore = SENTENCE_HIDERS
         names = [*finders, hide, *names[: -len(finders)], restore]
     if choices.parser == Choices.parser:
-        own.append("name_finder")  # It comes with this package, and not with that one.
+        own.append(NAME_FINDER)  # It comes with this package, and not with that one.
     return components | {
         name: {"factory": name} if name in own else {"source": choices.parser}
         for name in (*names, "restore_whitespace")

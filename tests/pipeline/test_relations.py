@@ -5,6 +5,7 @@ from synthetic import (
     NEWS,
     RELATION_FACTORIES,
     SENTENCE_FACTORIES,
+    blank_copy,
     corpus,
     examples_of,
     fit,
@@ -12,6 +13,9 @@ from synthetic import (
     pipeline,
     predict,
     relations,
+    scores,
+    trained_pipeline,
+    with_settings,
 )
 
 from spacy_depre import set_judged
