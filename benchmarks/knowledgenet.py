@@ -8,8 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import spacy
 import srsly
 import typer
+from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_depre import get_relations, load
@@ -19,7 +21,9 @@ from spacy_depre.formats.corpus import read_corpus
 from spacy_depre.formats.options import Options
 from spacy_depre.formats.readers.knowledgenet import SYMMETRIC
 from spacy_depre.formats.report import ConversionReport
+from spacy_depre.pipeline.factories import SENTENCE_HIDERS
 from spacy_depre.pipeline.thresholds import Threshold, threshold_of
+from spacy_depre.ready import NAME_FINDER, PARSER
 from spacy_depre.scoring.tally import Outcome, Tally, by_label
 
 Fact = tuple[str, Anchor, Anchor]
@@ -73,10 +77,28 @@ def _match(first: Sequence[Any], second: Sequence[Any]) -> bool:
     return first[0] == second[0] and all(a[0] < b[1] and b[0] < a[1] for a, b in spans)
 
 
-def main(model: str, corpus: Path, part: str = "dev", output: Path | None = None) -> None:
+def use_stock_ner(nlp: Language) -> None:
+    """Put spaCy's `ner` and a full parse in the place of `name_finder`."""
+    for name in (NAME_FINDER, *SENTENCE_HIDERS):
+        nlp.remove_pipe(name)
+    nlp.add_pipe("ner", source=spacy.load(PARSER), before="restore_whitespace")
+
+
+def main(
+    model: str,
+    corpus: Path,
+    part: str = "dev",
+    label: list[str] | None = None,
+    stock_ner: bool = False,
+    output: Path | None = None,
+) -> None:
     """Score MODEL on a part of CORPUS, which is the zip of KnowledgeNet's table or its folder."""
-    gold = read(corpus, part)
-    scores = score(gold, load(model).pipe(record.text for record in gold))
+    gold, nlp = read(corpus, part), load(model)
+    if stock_ner:
+        use_stock_ner(nlp)
+    pairs = zip(gold, nlp.pipe(record.text for record in gold), strict=True)
+    outcomes = (each for pair in pairs for each in compare(*pair))
+    scores = scores_at((each for each in outcomes if not label or each.label in label), 0.0)
     for name, each in {**scores["labels"], "all": scores}.items():
         print(f"{name:<18}", *(f"{key.upper()} {100 * each[key]:5.1f}" for key in "prf"))
     if output:

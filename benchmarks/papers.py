@@ -39,13 +39,14 @@ def main(
     corpora: Annotated[Path, typer.Argument(help="Where the workflows left their corpora.")],
     folder: Path,
     component: Annotated[list[str] | None, typer.Option(help="All by default.")] = None,
+    data: Annotated[str | None, typer.Option(help="Another corpus, such as phee.")] = None,
     minutes: float = 30,
     parser: str = "en_core_web_lg",
     gpu_id: int = -1,
 ) -> None:
     """The best checkpoint on dev is scored on test, with the mentions given."""
     for name in component or RUNS:
-        corpus, measures = RUNS[name]
+        corpus, measures = data or RUNS[name][0], RUNS[name][1]
         started = time.process_time()
         paths = {f"paths.{p}": str(corpora / corpus / f"{p}.spacy") for p in ("train", "dev")}
         batcher = {
@@ -57,7 +58,9 @@ def main(
         train(CONFIGS / f"{name}.cfg", folder / name, use_gpu=gpu_id, overrides=overrides)
         taken = (time.process_time() - started) / 60
         nlp = spacy.load(folder / name / "model-best")
-        scores = score(nlp, list(read_docs(corpora / f"{corpus}-test.spacy", nlp.vocab)))
+        test = corpora / corpus / "test.spacy"
+        test = test if test.exists() else corpora / f"{corpus}-test.spacy"
+        scores = score(nlp, list(read_docs(test, nlp.vocab)))
         shown = ", ".join(f"{measure} {100 * scores[measure]:.1f}" for measure in measures)
         print(f"=> {name} on {corpus}: {shown}, after {taken:.0f} minutes", flush=True)
 

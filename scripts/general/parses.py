@@ -1,5 +1,6 @@
-"""The stock pipeline's Docs, kept on disk so that each text is parsed once."""
+"""The base pipeline's Docs, kept on disk so that each text is parsed once."""
 
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,12 +9,16 @@ from spacy.tokens import Doc, DocBin
 
 from spacy_depre.facts.factories import RESOLVERS
 from spacy_depre.pipeline.factories import SENTENCE_HIDERS
+from spacy_depre.ready import NAME_FINDER
+from spacy_depre.ready.factories import FOLDER
 
 CACHE = Path("corpus/general")
 
 
 def read_docs(nlp: Language, texts: Iterable[str], source: str) -> list[Doc]:
     """A Doc for each text, as an extractor gets it. The resolvers are quick, and always run."""
+    if NAME_FINDER in nlp.pipe_names:
+        source += f"-{zlib.crc32((FOLDER / 'weights.safetensors').read_bytes()):x}"
     texts, cache = list(texts), CACHE / f"{source}.spacy"
     stored = DocBin().from_disk(cache) if cache.exists() else DocBin(store_user_data=True)
     docs = {doc.text: doc for doc in stored.get_docs(nlp.vocab)}

@@ -94,7 +94,7 @@ def restore_sentences(copy: Doc) -> Doc:
         return copy
     doc, starts, shown = _originals.pop(copy)
     tokens = np.arange(len(doc))
-    table = np.zeros((len(doc), len(_PARSE)), dtype=np.uint64)
+    table: Any = np.zeros((len(doc), len(_PARSE)), dtype=np.uint64)
     table[:, 0] = doc.to_array("TAG")
     table[:, 1] = np.maximum.accumulate(tokens * starts) - tokens
     table[starts, 2] = doc.vocab.strings.add("ROOT")
@@ -110,7 +110,7 @@ def _is_parsed(doc: Doc) -> bool:
 def _copy(doc: Doc, shown: Bools) -> Doc:
     """A sentence starts wherever some are left out, so that no arc crosses the gap."""
     orths, spaces = doc.to_array(["ORTH", "SPACY"])[shown].T
-    columns = doc.to_array(_COPIED)
+    columns: Any = doc.to_array(_COPIED)
     columns[1:, -1][~shown[:-1]] = 1
     copy = Doc(doc.vocab, orths.tolist(), (spaces == 1).tolist())
     return copy.from_array(_COPIED, columns[shown])
@@ -131,7 +131,7 @@ def _needed(doc: Doc, sentences: Ints, needs: TypeNeeds) -> Bools:
     numbers = np.arange(len(counts))
     since_pair = numbers - np.maximum.accumulate(np.where(has_pair, numbers, -np.inf))
     needed = since_pair <= np.maximum(((counts > 0) * needs.reaches).max(1), needs.span_reach)
-    is_argument = needs.pairs.any(1).tolist()
+    is_argument = needs.pairs.max(1).tolist()
     names = [word for word, type_ in found if keys[word] in followed and is_argument[type_]]
     needed[sentences[names]] = True
     return needed

@@ -62,7 +62,7 @@ class SentenceRelationPipe(RelationPipe):
 
     def _type_needs(self) -> TypeNeeds | None:
         """None if it may find something in any sentence, or reads other mentions than entities."""
-        pairs, ids = self.constraints.pairs.any(-1), self.symbols.type_ids
+        pairs, ids = self.constraints.pairs.max(-1, initial=False), self.symbols.type_ids
         pairs = pairs | pairs.T
         if self.inventory.phrases or self.spans_key is not None or pairs[0].any() or not ids:
             return None

@@ -5,11 +5,14 @@ from pathlib import Path
 
 import pytest
 import spacy
+from synthetic import corpus, fit, small
 
 import spacy_depre
 from spacy_depre import get_relations, ready
 from spacy_depre.annotations.finders import STOCK_TYPES
+from spacy_depre.ml.adapter import get_weights
 from spacy_depre.ready import name_finder
+from spacy_depre.ready.factories import with_name_states
 
 DEMO = Path(__file__).parents[2] / "assets" / "demo"
 LABELS = {
@@ -82,6 +85,25 @@ def test_a_saved_finder_does_not_read_the_package_again(general, tmp_path, monke
     monkeypatch.setattr(name_finder, "FOLDER", tmp_path / "none")
     finder.from_disk(tmp_path, exclude=["vocab"])
     assert finder(general.make_doc(STORY)).ents[0].text == "Nora Lindqvist"
+
+
+def test_a_new_finder_reads_its_states_and_leaves_them_as_they_are(general, tmp_path, monkeypatch):
+    config = small("mention_finder")
+    config["model"]["tok2vec"] = with_name_states(config["model"]["tok2vec"])
+    nlp, copy = (spacy.blank("en", vocab=general.vocab) for _ in range(2))
+    pipe, other = (each.add_pipe("mention_finder", config=config) for each in (nlp, copy))
+    gold = corpus(nlp.vocab)
+    fit(nlp, gold)
+    docs = [nlp.make_doc(text) for text in ("", " \n", "We saw  Nora Lindqvist in the rain.")]
+    states = pipe.model.get_ref("tok2vec").layers[1].predict(docs)
+    assert [len(each) for each in states] == [len(doc) for doc in docs]
+    assert [docs[2][i].text for i in states[2][:, -2:].argmax(0)] == ["Nora", "Lindqvist"]
+    trained = get_weights(pipe.model.get_ref("tok2vec").layers[1].layers[0])
+    shipped = get_weights(general.get_pipe("name_finder").model)
+    assert all((trained[name] == weight).all() for name, weight in shipped.items())
+    monkeypatch.setattr(name_finder, "FOLDER", tmp_path / "none")
+    other.from_bytes(pipe.to_bytes(exclude=["vocab"]), exclude=["vocab"])
+    assert other.predict(gold) == pipe.predict(gold) != [[]] * len(gold)
 
 
 def test_the_finder_refuses_other_vectors():
