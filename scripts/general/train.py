@@ -43,7 +43,7 @@ SLIM = {
     }
 }
 # Calibration flattens the scores, so this rules out no more than a lower one would before.
-SCREEN = 0.3
+SCREEN = 0.5
 # A chain of words takes the tree's place. The mentions stay the same.
 NO_SYNTAX = {
     "model": {

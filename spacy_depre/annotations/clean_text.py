@@ -32,7 +32,8 @@ _MARKS = regex.compile(
     rf"|[{''.join(SPELLINGS)}]"
     r"|[^\p{M}\s]\p{M}++|[\u1100-\u11ff]{2,3}"  # Accents, and Korean syllables, in their parts.
 )
-_ASCII_MARK = regex.compile(r"-[ \t]*+[\n\r\f]")
+_ODD_CHARACTER = regex.compile(rf"[{''.join(SPELLINGS)}\p{{M}}\u1100-\u11ff]")
+_BROKEN_WORD = regex.compile(f"-{_LINE_END}")
 
 
 class Edit(NamedTuple):
@@ -54,7 +55,8 @@ def clean_text(text: str) -> str:
 
 def spelling_edits(text: str) -> Iterator[Edit]:
     """All that `clean_text` changes inside words, in text order."""
-    if text.isascii() and not _ASCII_MARK.search(text):
+    is_plain = text.isascii() or not _ODD_CHARACTER.search("".join(set(text)))
+    if is_plain and not _BROKEN_WORD.search(text):
         return
     for match in _MARKS.finditer(text):
         if match["hyphen"]:

@@ -1,6 +1,7 @@
 """Making a Doc in which given spans of the text begin and end with a token."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -86,6 +87,8 @@ def text_of(doc: Doc) -> str:
 
 def strings_of(doc: Doc, ids: np.ndarray) -> list[str]:
     listed, known = ids.tolist(), _known_strings()
+    with suppress(KeyError):
+        return list(map(known.__getitem__, listed))
     if len(known) > MAX_KNOWN_STRINGS:
         _known_strings.cache_clear()
     known.update({id_: doc.vocab.strings[id_] for id_ in set(listed).difference(known)})

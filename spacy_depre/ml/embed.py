@@ -14,6 +14,7 @@ from thinc.types import Floats2d
 from ..annotations.clean_text import clean_text
 from ..nn.tokens import VECTOR_SCALE
 from .adapter import Tok2Vec
+from .products import use_torch_products
 
 
 def build_word_embed(
@@ -39,11 +40,12 @@ def build_word_embed(
         HashEmbed(width, count, column=column, seed=column + 1, initializer=_small)
         for column, count in enumerate(rows)
     ]
+    projection = [use_torch_products(Linear(output_width))] if output_width else []
     return Model(
         "word_embed",
         _forward,
         init=_init,
-        layers=[concatenate(*tables), *([Linear(output_width)] if output_width else [])],
+        layers=[concatenate(*tables), *projection],
         dims={"nO": None, "nV": None},
         attrs={
             "columns": attrs,
@@ -103,9 +105,8 @@ def _forward(model: Tok2Vec, docs: list[Doc], is_train: bool) -> tuple[list[Floa
         backprop_hashed(summed)
         return []
 
-    return ops.xp.split(
-        table[places], np.cumsum([len(doc) for doc in docs])[:-1].tolist()
-    ), backprop
+    ends = np.cumsum([len(doc) for doc in docs])[:-1].tolist()
+    return ops.xp.split(table.take(places, axis=0), ends), backprop
 
 
 def distinct_rows(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ from .doc_arrays import DocArrays
 from .segments import SegmentBatch, bucket
 from .sentences import MAX_SENTENCE
 
-TOKENS_PER_BATCH = 2_500
+TOKENS_PER_BATCH = 5_000
 # A span is scored if the probabilities of its two edges multiply to this or more.
 LEAST_EDGES = 0.002
 SPANS_PER_TOKEN = 3

@@ -1,8 +1,7 @@
 """Running spaCy's own networks faster on a CPU, with the same weights and the same results.
 
 Their embedding reads no context, so each distinct word of a batch needs it once. Their matrix
-products go through BLIS, which on some CPUs has a third of torch's speed. And their convolutions
-run fastest on pieces of text that fit the cache.
+products are faster in torch. And their convolutions run fastest on pieces that fit the cache.
 """
 
 from collections.abc import Callable
@@ -15,7 +14,7 @@ from spacy.language import Language
 from spacy.pipeline import DependencyParser, EntityRecognizer
 from spacy.tokens import Doc
 from spacy.util import registry
-from thinc.api import Model, NumpyOps
+from thinc.api import Model
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -23,23 +22,34 @@ from .adapter import keep_forks_to_one_thread
 from .dependency_parser import ParallelParser
 from .embed import distinct_rows
 from .entity_recognizer import ParallelRecognizer
+from .products import TorchProducts, as_tensor, use_torch_products
 
 FACTORIES = ("tok2vec", "tagger", "morphologizer", "senter", "parser", "ner")
 PARALLEL: dict[type, Any] = {DependencyParser: ParallelParser, EntityRecognizer: ParallelRecognizer}
 # All but NORM and SPACY follow from a word's text.
 WORD_ATTRS = {"ORTH", "LOWER", "NORM", "PREFIX", "SUFFIX", "SHAPE", "SPACY", "IS_SPACE"}
 KEY: Any = ["ORTH", "NORM", "SPACY"]
-WORDS_PER_PIECE = 512
+WORDS_PER_PIECE = 1016
 # As in Thinc's LayerNorm.
 EPSILON = 1e-8
-
-
-class TorchProducts(NumpyOps):
-    def gemm(
-        self, x: Any, y: Any, out: Any = None, trans1: bool = False, trans2: bool = False
-    ) -> Any:
-        left, right = _tensor(x.T if trans1 else x), _tensor(y.T if trans2 else y)
-        return torch.mm(left, right, out=None if out is None else torch.from_numpy(out)).numpy()
+# Winograd's F(4, 3) gives four windows of three words for six matrix products, in place of twelve.
+_matrix = partial(torch.tensor, dtype=torch.float32, device="cpu")
+_INPUT_TRANSFORM = _matrix(
+    [
+        [4, 0, -5, 0, 1, 0],
+        [0, -4, -4, 1, 1, 0],
+        [0, 4, -4, -1, 1, 0],
+        [0, -2, -1, 2, 1, 0],
+        [0, 2, -1, -2, 1, 0],
+        [0, 4, 0, -5, 0, 1],
+    ]
+)
+_FILTER_TRANSFORM = (
+    _matrix([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24
+)
+_OUTPUT_TRANSFORM = _matrix(
+    [[1, 1, 1, 1, 1, 0], [0, 1, -1, 2, -2, 0], [0, 1, 1, 4, 4, 0], [0, 1, -1, 8, -8, 1]]
+)
 
 
 @registry.callbacks("spacy_depre.speed_up.v1")
@@ -58,9 +68,7 @@ def speed_up(nlp: Language) -> Language:
         if nlp.get_pipe_meta(name).factory not in FACTORIES:
             continue
         model, block = pipe.model, nlp.get_pipe_config(name)["model"]  # type: ignore[attr-defined]
-        if type(model.ops) is NumpyOps:
-            for node in model.walk():
-                node.ops = TorchProducts()
+        use_torch_products(model)
         if type(pipe) in PARALLEL and isinstance(model.ops, TorchProducts):
             # `replace_pipe` would also replace the factory, and the saved pipeline would need ours.
             nlp._components[place] = name, PARALLEL[type(pipe)].of(pipe)
@@ -76,7 +84,7 @@ def _speed_up_encoder(model: Model, block: dict[str, Any]) -> None:
     if is_hashed and WORD_ATTRS.issuperset(embed["attrs"]):
         _predict_with(model.get_ref("embed"), _embed_once)
     is_window = encode.get("@architectures") == "spacy.MaxoutWindowEncoder.v2"
-    if is_window and isinstance(model.ops, TorchProducts):
+    if is_window and encode["window_size"] == 1 and isinstance(model.ops, TorchProducts):
         _predict_with(model.get_ref("encode").layers[0], _convolve)
 
 
@@ -94,11 +102,11 @@ def _forward(forward: Any, predict: Any, model: Model, X: Any, is_train: bool) -
 def _embed_once(forward: Any, model: Model, docs: list[Doc]) -> Any:
     keys, places = distinct_rows(np.concatenate([doc.to_array(KEY) for doc in docs]))
     vocab = docs[0].vocab
-    words = Doc(vocab, [vocab.strings[key] for key in keys[:, 0].tolist()])
+    words = Doc(vocab, keys[:, 0].tolist())
     rest: Any = keys[:, 1:].copy()
     [table], _ = forward(model, [words.from_array(KEY[1:], rest)], False)
     ends = np.cumsum([len(doc) for doc in docs])[:-1].tolist()
-    return model.ops.xp.split(table[model.ops.xp.asarray(places)], ends)
+    return model.ops.xp.split(table.take(model.ops.xp.asarray(places), axis=0), ends)
 
 
 def _convolve(_: Any, model: Model, words: np.ndarray) -> np.ndarray:
@@ -108,26 +116,33 @@ def _convolve(_: Any, model: Model, words: np.ndarray) -> np.ndarray:
     width = words.shape[1]
     layers = [
         (
-            _tensor(maxout.get_param("W")).transpose(0, 1).flatten(0, 1),
-            _tensor(maxout.get_param("b")).T.flatten(),
-            *(_tensor(norm.get_param(name)) for name in "Gb"),
+            _filters(as_tensor(maxout.get_param("W"))),
+            as_tensor(maxout.get_param("b")).T.flatten(),
+            *(as_tensor(norm.get_param(name)) for name in "Gb"),
         )
         for maxout, norm in zip(maxouts, norms, strict=True)
     ]
-    side = maxouts[0].get_dim("nI") // width // 2
-    reach, result = side * len(layers), np.empty_like(words)
+    reach, result = len(layers), np.empty_like(words)
     for start in range(0, len(words), WORDS_PER_PIECE):
         first, end = max(start - reach, 0), start + WORDS_PER_PIECE
-        states = _tensor(words[first : end + reach])
-        for weight, bias, scale, shift in layers:
-            padded = F.pad(states, (0, 0, side, side))
-            windows = padded.flatten().unfold(0, weight.shape[1], width)
-            best = F.linear(windows, weight, bias).unflatten(1, (-1, width)).amax(1)
+        states = as_tensor(words[first : end + reach])
+        for filters, bias, scale, shift in layers:
+            best = _maxout_windows(states, filters, bias)
             states = states + F.layer_norm(best, (width,), scale, shift, EPSILON)
         result[start:end] = states[start - first : end - first].numpy()
     return result
 
 
-def _tensor(array: Any) -> Tensor:
-    """torch warns of an array that cannot be written, as those that were loaded from bytes."""
-    return torch.from_numpy(np.require(array, np.float32, "W"))
+def _filters(weight: Tensor) -> Tensor:
+    """A maxout's weights [d, pieces, 3d] as `_maxout_windows` takes them: [6, d, pieces × d]."""
+    by_word = weight.unflatten(2, (3, -1)).permute(2, 3, 1, 0).flatten(2)
+    return torch.tensordot(_FILTER_TRANSFORM, by_word, 1)
+
+
+def _maxout_windows(states: Tensor, filters: Tensor, bias: Tensor) -> Tensor:
+    count, width = states.shape
+    tiles = F.pad(states, (0, 0, 1, 1 + -count % 4)).unfold(0, 6, 4).permute(2, 0, 1).flatten(1)
+    products = (_INPUT_TRANSFORM @ tiles).view(6, -1, width) @ filters
+    products[1] += bias  # This one counts once in each of a tile's outputs.
+    pieces = (_OUTPUT_TRANSFORM @ products.flatten(1)).view(4, products.shape[1], -1, width)
+    return pieces.amax(2).transpose(0, 1).flatten(0, 1)[:count]

@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
 from .batches import Bags
 
@@ -27,7 +26,9 @@ def pool_shared(states: Tensor, sentence: Tensor, mask: Tensor) -> Tensor:
 def pool_bags(states: Tensor, bags: Bags) -> Tensor:
     """The maximum of `states` [N, d] over each bag, and zeros for an empty one."""
     if not states.requires_grad or not len(bags.items):
-        return F.embedding_bag(bags.items, states, bags.offsets, mode="max")
+        sizes = bags.offsets.diff(append=bags.offsets.new_tensor([len(bags.items)]))
+        owners = torch.repeat_interleave(sizes)
+        return group_max(states.index_select(0, bags.items), owners, len(sizes))
     # Gathering the winners has a backward pass several times as fast as embedding_bag's own.
     _, _, sizes, winners = torch.embedding_bag(states.detach(), *bags, mode=2)
     return states.gather(0, winners.clamp(0, len(states) - 1)) * (sizes > 0)[:, None]

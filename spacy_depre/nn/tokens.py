@@ -11,6 +11,9 @@ from .batches import BOUNDARIES, Sizes, TokenInputs
 
 # The root mean square of the values in a word's vector, and in each embedding beside it.
 VECTOR_SCALE = 0.4
+# With so many tokens for each step, a loop over the steps predicts faster than torch's LSTM.
+STEPWISE_WIDTH = 32
+_SIDES = torch.tensor([[0], [1]], device="cpu")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,6 +102,9 @@ class BiLSTM(nn.Module):
 
     def forward(self, states: Tensor, text: TokenInputs) -> Tensor:
         order = reversal(text)
+        is_wide = len(states) >= STEPWISE_WIDTH * text.mask.shape[1]
+        if is_wide and states.is_cpu and not torch.is_grad_enabled():
+            return self._stepwise(states, text, order)
         ahead: list[Tensor] = []
         behind: list[Tensor] = []
         places = []
@@ -120,6 +126,29 @@ class BiLSTM(nn.Module):
             ],
             -1,
         )
+
+    def _stepwise(self, states: Tensor, text: TokenInputs, order: Tensor) -> Tensor:
+        """Both directions at once, with no padding, and no kernel to compile for each new shape."""
+        longest_first = text.mask.sum(1).argsort(descending=True, stable=True)
+        mask = text.mask[longest_first].T
+        tokens = text.grid[longest_first].T[mask]
+        places = torch.stack([tokens, order[tokens]])
+        width = self.ahead.hidden_size
+        # One sigmoid serves all four gates, since tanh(x) = 2 σ(2x) − 1.
+        scale = states.new_tensor([1, 1, 2, 1]).repeat_interleave(width)
+        both = [lstm.all_weights[0] for lstm in (self.ahead, self.behind)]
+        weight = torch.stack([torch.cat([own[0].T, own[1].T]) for own in both]) * scale
+        bias = torch.stack([own[2] + own[3] for own in both])[:, None] * scale
+        hidden = cell = states.new_zeros(2, len(longest_first), width)
+        found = states.new_empty(2 * len(states), width)
+        for step in places.split(mask.sum(1).tolist(), 1):
+            count = step.shape[1]
+            inputs = torch.cat([F.embedding(step, states), hidden[:, :count]], 2)
+            admit, keep, new, show = torch.baddbmm(bias, inputs, weight).sigmoid_().chunk(4, 2)
+            cell = torch.addcmul(keep * cell[:, :count] - admit, admit, new, value=2)
+            hidden = cell.tanh() * show
+            found.index_copy_(0, (2 * step + _SIDES).flatten(), hidden.flatten(0, 1))
+        return found.view(len(states), 2 * width)
 
 
 def _similar_lengths(text: TokenInputs) -> Iterator[tuple[Tensor, Tensor]]:

@@ -28,7 +28,7 @@ from .probabilities import Candidates, named_labels
 from .saved_files import check_saved_files, current_cfg
 from .thresholds import Threshold, check_threshold
 
-WORDS_PER_BATCH = 20_000
+WORDS_PER_BATCH = 40_000
 
 TrainingInstance = TypeVar("TrainingInstance")
 

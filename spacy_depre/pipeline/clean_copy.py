@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -26,8 +26,9 @@ class CleanText:
     For each character of `text`, `starts` and `ends` give the stored range that it stands for.
     """
 
-    def __init__(self, stored: str, edits: Iterable[Edit]) -> None:
+    def __init__(self, stored: str, edits: Sequence[Edit]) -> None:
         self.text = self.stored = stored
+        self.is_edited = bool(edits)
         self.starts = np.arange(len(stored))
         self.ends = self.starts + 1
         self._given: dict[Anchor, Anchor] = {}
@@ -87,7 +88,12 @@ def clean_words(
         spans = [span for group in (doc.ents, *doc.spans.values()) for span in group]
         cuts[clean.clean_starts([at for s in spans for at in (s.start_char, s.end_char)])] = True
     cuts[[0, -1]] = True
-    pieces = [text[start:end] for start, end in pairwise(np.flatnonzero(cuts).tolist())]
+    edges = np.flatnonzero(cuts)
+    own = doc.to_array(["ORTH", "LENGTH"])[doc.to_array("IS_SPACE") == 0]
+    if not clean.is_edited and len(own) == len(edges) - 1:
+        # Known words are quicker to give by their ids.
+        return Doc(doc.vocab, own[:, 0].tolist(), (np.diff(edges) > own[:, 1]).tolist())
+    pieces = [text[start:end] for start, end in pairwise(edges.tolist())]
     return Doc(doc.vocab, [p.removesuffix(" ") for p in pieces], [p[-1] == " " for p in pieces])
 
 

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from ..annotations.anaphors import Anaphor, get_anaphors
 from ..annotations.storage import offsets
-from ..graph.ragged import Bools, Ints, budgeted, parts_of, shifted, start_indices
+from ..graph.ragged import Bools, Floats, Ints, budgeted, parts_of, shifted, start_indices
 from ..ml.adapter import Encoded
 from ..ml.doc_arrays import DocArrays
 from ..ml.documents import DocumentGraph, Documents
@@ -114,7 +114,7 @@ class DocumentRelationPipe(RelationPipe):
         return np.full_like(known, known.any())
 
     def _run(
-        self, encoded: Encoded, parts: Sequence[RelationCandidates], floor: float = 0.0
+        self, encoded: Encoded, parts: Sequence[RelationCandidates], floors: Floats | None = None
     ) -> Iterator[BatchLogits]:
         lengths = np.array([p.arrays.doc_edges[-1] for p in parts])
         counts = np.array([len(p.tuples) for p in parts])

@@ -126,7 +126,10 @@ def _needed(doc: Doc, sentences: Ints, needs: TypeNeeds) -> Bools:
     found = [(word, type_) for word in words for type_ in ids[keys[word]]]
     tokens, types = np.array(found, dtype=np.int64).reshape(-1, 2).T
     np.add.at(counts, (sentences[tokens], types), 1)
-    has_pair = (counts @ needs.pairs * counts).sum(1) > counts @ needs.pairs.diagonal()
+    # Two anaphors alone, as in "I told my friend", hardly ever make a fact.
+    entities, is_entity = np.zeros_like(counts), labels[tokens] != 0
+    np.add.at(entities, (sentences[tokens[is_entity]], types[is_entity]), 1)
+    has_pair = (entities @ needs.pairs * counts).sum(1) > entities @ needs.pairs.diagonal()
 
     numbers = np.arange(len(counts))
     since_pair = numbers - np.maximum.accumulate(np.where(has_pair, numbers, -np.inf))

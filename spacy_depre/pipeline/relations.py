@@ -125,11 +125,11 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
         mentions = [self._mentions(doc) for doc in docs]
         self._check_types(mentions)
         readings = map(self._readings, docs, mentions, candidates or repeat(None))
-        floor = float(self.decoder.thresholds.min()) if floor is None else floor
+        floors = self.decoder.thresholds if floor is None else np.full(len(self.labels), floor)
         encode = cache(partial(self.model.predict, docs))
         with torch.inference_mode():
             passes = [
-                self._score_pass(docs, each, encode, floor, weigh_mentions)
+                self._score_pass(docs, each, encode, floors, weigh_mentions)
                 for each in zip_longest(*readings, fillvalue=Reading([]))
             ]
         return [reduce(Scores.joined, own) for own in zip(*passes, strict=True)]
@@ -254,7 +254,7 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
         docs: list[Doc],
         readings: Sequence[Reading],
         encode: Callable[[], Encoded],
-        floor: float,
+        floors: Floats,
         weigh_mentions: bool,
     ) -> list[Scores]:
         grouped = [reading.entities for reading in readings]
@@ -268,21 +268,21 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
 
         support: dict[int, Support] = {}
         if len(allowed):
-            multi_label, floor = self.decoder.multi_label, floor - 1e-6
+            multi_label, floors = self.decoder.multi_label, floors - 1e-6
             confidence = self._entity_confidence(docs, grouped, weigh_mentions)
-            for rows, logits, attrs, _, explain in self._run(encode(), parts, floor):
+            for rows, logits, attrs, _, explain in self._run(encode(), parts, floors):
                 mask = torch.as_tensor(allowed[rows], device=logits.device)
                 found = probabilities(
                     logits.mean(0), mask, multi_label=multi_label, argmax=self.argmax
                 )
                 probs[rows] = found.cpu().numpy() * confidence[tuples[rows]].prod(1, keepdims=True)
-                for index in np.flatnonzero(probs[rows].max(1) >= floor).tolist():
+                for index in np.flatnonzero((probs[rows] >= floors).any(1)).tolist():
                     own = explain(index)
                     if self.inventory.attrs:
                         values = likely_attrs(self.inventory.attrs, attrs[index].sigmoid().tolist())
                         own = own._replace(attrs=values)
                     support[int(rows[index])] = own
-            support = self._with_details(encode(), docs, grouped, parts, support, probs >= floor)
+            support = self._with_details(encode(), docs, grouped, parts, support, probs >= floors)
 
         owners, edges, local = _by_doc(tuples, grouped)
         scores = [
@@ -429,9 +429,9 @@ class RelationPipe(ExtractionPipe[RelationCandidates]):
         return known
 
     def _run(
-        self, encoded: Encoded, parts: Sequence[RelationCandidates], floor: float = 0.0
+        self, encoded: Encoded, parts: Sequence[RelationCandidates], floors: Floats | None = None
     ) -> Iterator[BatchLogits]:
-        """It may leave out rows that cannot reach the probability `floor`."""
+        """It may leave out rows that can reach none of the labels' `floors` [L]."""
         raise NotImplementedError
 
 

@@ -210,7 +210,7 @@ class SentenceRelationPipe(RelationPipe):
         }
 
     def _run(
-        self, encoded: Encoded, parts: Sequence[RelationCandidates], floor: float = 0.0
+        self, encoded: Encoded, parts: Sequence[RelationCandidates], floors: Floats | None = None
     ) -> Iterator[BatchLogits]:
         arrays = DocArrays.join([part.arrays for part in parts])
         if self.type_noise and encoded.network.training:
@@ -224,9 +224,9 @@ class SentenceRelationPipe(RelationPipe):
         tokens = arrays.to_tokens(np.column_stack([words, words + 1]))[:, 1]
         cheap = encoded.network.model.shares_states and not encoded.network.training
         passed, screened = np.arange(len(pairs)), None
-        if self.screen * floor > 0 and encoded.network.local:
+        if self.screen and floors is not None and floors.max() > 0 and encoded.network.local:
             allowed = np.concatenate([part.allowed for part in parts])
-            passed, screened = self._screen(encoded, arrays, pairs, allowed, self.screen * floor)
+            passed, screened = self._screen(encoded, arrays, pairs, allowed, self.screen * floors)
         batches = sentence_batches(arrays, pairs[passed], encoded.vectors, cheap_pairs=cheap)
         for chosen, starts, batch in batches:
             rows = _rows(passed[chosen])
@@ -237,13 +237,13 @@ class SentenceRelationPipe(RelationPipe):
             yield BatchLogits(rows, logits, attrs.repeat_interleave(2, 0), states.losses, explain)
 
     def _screen(
-        self, encoded: Encoded, arrays: DocArrays, pairs: Ints, allowed: Bools, least: float
+        self, encoded: Encoded, arrays: DocArrays, pairs: Ints, allowed: Bools, least: Floats
     ) -> tuple[Ints, Tensor]:
         """The pairs that the cheap classifier does not rule out, and its logits for all rows."""
         logits = encoded.vectors.new_empty(allowed.shape)
         for chosen, _, batch in sentence_batches(arrays, pairs, encoded.vectors, graphs=False):
             logits[_rows(chosen)] = encoded.network.screen(batch)
-        likely = (logits.sigmoid() >= least).cpu().numpy() & allowed
+        likely = (logits.sigmoid().cpu().numpy() >= least) & allowed
         return np.flatnonzero(likely.reshape(len(pairs), -1).any(1)), logits
 
 

@@ -145,7 +145,7 @@ def _annotate_copy(copy: Doc, doc: Doc, clean: CleanText, sentence_starts: list[
     columns["NORM"][doc.to_array("ORTH")[sources] != copy.to_array("ORTH")] = 0
     # An entity or a sentence may have begun on a token that is hidden now, or split.
     entities = np.cumsum(whole["ENT_IOB"] == BEGINS)[sources]
-    in_entity = np.isin(columns["ENT_IOB"], (INSIDE, BEGINS))
+    in_entity = (columns["ENT_IOB"] == INSIDE) | (columns["ENT_IOB"] == BEGINS)
     begins = np.diff(entities, prepend=-1) > 0
     columns["ENT_IOB"][in_entity] = np.where(begins, BEGINS, INSIDE)[in_entity]
     if doc.has_annotation("DEP"):
@@ -194,7 +194,7 @@ def _retokenize(doc: Doc, text: str, starts: Ints, ends: Ints) -> None:
 def _owners(doc: Doc, words: Ints) -> Ints:
     """For each token of the Doc, the copy's token that it is, or that it hangs on."""
     owners = np.searchsorted(words, np.arange(len(doc)), side="right") - 1
-    for i in np.setdiff1d(np.arange(len(doc)), words).tolist():
+    for i in np.delete(np.arange(len(doc)), words).tolist():
         if clean_text(doc[i].text) or owners[i] < 0 or i and owners[i - 1] > owners[i]:
             owners[i] += 1
     return np.minimum(owners, len(words) - 1)
@@ -202,7 +202,7 @@ def _owners(doc: Doc, words: Ints) -> Ints:
 
 def _annotate_original(doc: Doc, copy: Doc, words: Ints, owners: Ints) -> None:
     found, places = _columns(copy), np.arange(len(doc))
-    is_gap = ~np.isin(places, words)
+    is_gap = np.bincount(words, minlength=len(doc)) == 0
     columns = {name: values[owners] * ~is_gap for name, values in found.items()}
     strings = doc.vocab.strings
     for name, value in (("TAG", strings.add("_SP")), ("POS", SPACE), ("DEP", strings.add("dep"))):
@@ -242,6 +242,8 @@ def _columns(doc: Doc) -> Columns:
 
 
 def _set_columns(doc: Doc, columns: Columns) -> None:
+    if not (columns["MORPH"].any() or doc.has_annotation("MORPH")):
+        del columns["MORPH"]  # Even an empty one is slow to set.
     table: Any = np.column_stack(list(columns.values()))
     doc.from_array(list(columns), table)
 

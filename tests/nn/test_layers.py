@@ -28,7 +28,7 @@ from spacy_depre.nn.pooling import pool_bags
 from spacy_depre.nn.tokens import BiLSTM, Dropout, Standardize, TokenEncoder, TokenSettings
 
 
-@pytest.mark.parametrize("lengths", [[1], [3, 1, 5], [2] * 10 + [60] + [3] * 10])
+@pytest.mark.parametrize("lengths", [[1], [3, 1, 5], [2] * 10 + [60] + [3] * 10, [2, 1, 4] * 30])
 def test_the_bilstm_reads_each_segment_alone(lengths):
     size, ends = sum(lengths), np.cumsum(lengths)
     plain = DocArrays(
@@ -44,6 +44,8 @@ def test_the_bilstm_reads_each_segment_alone(lengths):
     expected = torch.cat([torch.cat(pair, -1) for pair in sides])
     assert_close(found, expected)
     assert_same_gradients(lstm, found, expected)
+    with torch.no_grad():
+        assert_close(lstm(x, SegmentBatch(plain, ends - lengths, ends, x).text), expected)
 
 
 @pytest.mark.parametrize("training", [True, False])

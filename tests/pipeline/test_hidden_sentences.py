@@ -50,7 +50,8 @@ def parsed(doc):
         ("Tessel was quiet.", True),
         ("The firm was quiet.", True),
         ("It was quiet.", False),
-        ("It bought the bank.", True),
+        ("It bought Tessel.", True),
+        ("It told us.", False),
         ("Prices ran into millions.", False),
     ],
 )
