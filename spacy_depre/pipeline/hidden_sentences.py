@@ -93,10 +93,8 @@ def restore_sentences(copy: Doc) -> Doc:
     if copy not in _originals:
         return copy
     doc, starts, shown = _originals.pop(copy)
-    tokens = np.arange(len(doc))
     table: Any = np.zeros((len(doc), len(_PARSE)), dtype=np.uint64)
     table[:, 0] = doc.to_array("TAG")
-    table[:, 1] = np.maximum.accumulate(tokens * starts) - tokens
     table[starts, 2] = doc.vocab.strings.add("ROOT")
     table[shown] = copy.to_array(_PARSE)
     width = 1 if _is_parsed(doc) else len(_PARSE)

@@ -157,7 +157,7 @@ def _borrowed(choices: Choices, parser: Language, finders: Sequence[str]) -> dic
     names = [name for name in names if not name.endswith("_whitespace")]
     names = [*names, *finders]
     own = [*SENTENCE_HIDERS, "restore_whitespace"]
-    if finders and {*finders} <= {*order[: order.index(names[0])]}:
+    if choices.keep_parser and finders and {*finders} <= {*order[: order.index(names[0])]}:
         # The mentions are known before the parse, so they can say which sentences need one.
         hide, restore = SENTENCE_HIDERS
         names = [*finders, hide, *names[: -len(finders)], restore]

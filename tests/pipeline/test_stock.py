@@ -15,7 +15,7 @@ TEXTS = [
     "",
     "We can't can it, and we won't.",
     "It can. it can",
-    " ".join(f"Ida Brenn of Orvane sold {n} boats in Oslo on Monday." for n in range(120)),
+    " ".join(f"Ida Brenn of Orvane sold {n} boats in Oslo on Monday." for n in range(200)),
 ]
 
 
