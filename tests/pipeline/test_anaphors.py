@@ -106,7 +106,7 @@ def test_a_vague_pronoun_is_paired_only_with_what_is_near(word, linked, far):
     doc = unannotated(spacy.blank("xx").vocab, text)
     pronoun, names = Span(doc, 11, 12, "ORG"), list(doc.ents)
     set_anaphors(doc, anaphors := [Anaphor(pronoun, "pronoun", names[0] if linked else None)])
-    reading = mention_reading(doc, names, [pronoun], anaphors)
+    reading = mention_reading(names, [pronoun], anaphors, ())
     with_names = np.array([[1, 3], [2, 3]])
     assert np.all([test(with_names) for test in reading.tests], 0).tolist() == [far, True]
     arguments = Arguments(doc, names)
