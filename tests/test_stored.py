@@ -11,11 +11,14 @@ from synthetic import FACTORIES, answers, blank_copy, corpus, relations, scores
 
 from spacy_depre import from_record, to_record
 from spacy_depre.annotations.docbin import read_docs
+from spacy_depre.teachers.answers import AnswerStore
 
 RELEASES = sorted((Path(__file__).parent / "stored").iterdir())
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 # The first release had no finder, teachers or students.
 each_later_release = pytest.mark.parametrize("release", RELEASES[1:], ids=lambda path: path.name)
+# The second had no details, tables or name finder.
+each_table_release = pytest.mark.parametrize("release", RELEASES[2:], ids=lambda path: path.name)
 
 
 def test_this_version_has_stored_its_files():
@@ -87,3 +90,42 @@ def test_distill_uses_the_labels_that_it_kept(release, depre, tmp_path):
     depre("distill", release / "raw_text", release / "texts.txt", tmp_path, *options)
     assert sorted(tmp_path.glob("labels/*/*.jsonl")) == kept
     assert any((tmp_path / "taught").iterdir())
+
+
+@each_table_release
+def test_details_anaphors_and_judged_labels_open(release):
+    nlp = spacy.load(release / "details")
+    [doc] = read_docs(release / "details.spacy", nlp.vocab)
+    [record] = srsly.read_jsonl(release / "details.jsonl")
+    read = to_record(doc)
+    assert read == to_record(from_record(nlp.vocab, record))
+    assert read["anaphors"][0]["score"] == 0.75 and read["judged"][0]["labels"] == ["BUY"]
+    for each in (doc, nlp(blank_copy(doc))):
+        assert [own.details["price"].text for own in each._.relations] == ["millions"]
+
+
+@each_table_release
+def test_a_finder_with_name_states_predicts_what_it_did(release):
+    stored = srsly.read_json(release / "name_states.json")
+    nlp = spacy.blank("en", vocab=spacy.load("en_core_web_lg", enable=["tok2vec"]).vocab)
+    pipe = nlp.add_pipe("mention_finder", config=stored["config"])
+    found = pipe.from_disk(release / "name_states", exclude=["vocab"]).predict(corpus(nlp.vocab))
+    values = [
+        [v for doc in docs for span in doc for v in span] for docs in (found, stored["found"])
+    ]
+    assert values[0] and values[0] == pytest.approx(values[1], abs=1e-3)
+
+
+@each_table_release
+def test_extract_keeps_its_results_verdicts_and_answers(release, depre, tmp_path):
+    table = shutil.copytree(release / "table", tmp_path / "table")
+    model = release / "raw_text"
+    output = depre("extract", release / "texts.txt", table, "--lines", "--model", model)
+    assert "Nothing is new or changed" in output
+    assert "Zenith" in (table / "results.jsonl").read_text("utf-8")
+    facts = (table / "facts.csv").read_text("utf-8")
+    assert "Orbit" in facts and "Zenith" not in facts
+    old, new = (srsly.read_json(each / "precision.json") for each in (release / "table", table))
+    assert (new["precision"], new["interval"]) == (old["precision"], old["interval"])
+    with AnswerStore(table / ".answers.sqlite") as answers:
+        assert answers.get(["model"], ["A premise.", "A statement."]) == 0.75
