@@ -121,13 +121,16 @@ class MentionFinder(NetworkPipe[GoldMentions]):
             given = given_mentions(doc, self.spans_key, self.name)
             typed = candidates if self.inventory.multi_label else likeliest_types(candidates)
             found = self.inventory.decode(
-                (mention for mention in typed if mention.score >= self.threshold),
+                (mention for mention in typed if mention.score >= self._least(mention.label)),
                 [TypedSpan(each.span.start, each.span.end, each.span.label_) for each in given],
             )
             write_mentions(doc, self.spans_key, self.name, given, found)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return super().score(examples, **kwargs | {"spans_key": self.spans_key})
+
+    def _least(self, label: str) -> float:
+        return self.threshold
 
     def _arrays(self, docs: Sequence[Doc]) -> DocArrays:
         tree = self.model.attrs["syntax"].tree

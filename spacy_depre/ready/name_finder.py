@@ -18,6 +18,9 @@ from . import PARSER, has_ready_vectors
 from .factories import FOLDER
 
 MAX_MENTIONS = 200
+# The network calls a name that it does not know an ORG, be it a film, a prize or a parade.
+# So the odds for one must be so many times those of the threshold.
+ORG_ODDS = 3
 
 
 class NameFinder(MentionFinder):
@@ -46,6 +49,10 @@ class NameFinder(MentionFinder):
     def to_bytes(self, *, exclude: Sequence[str] = ()) -> bytes:
         self._require_trained()
         return super().to_bytes(exclude=exclude)
+
+    def _least(self, label: str) -> float:
+        weight = self.threshold * (ORG_ODDS if label == "ORG" else 1)
+        return weight / (weight + 1 - self.threshold)
 
     def _require_trained(self) -> None:
         if not is_built(self.model):

@@ -11,6 +11,7 @@ import spacy_depre
 from spacy_depre import get_relations, ready
 from spacy_depre.annotations.finders import STOCK_TYPES
 from spacy_depre.ml.adapter import get_weights
+from spacy_depre.pipeline.mention_inventory import TypedSpan
 from spacy_depre.ready import name_finder
 from spacy_depre.ready.factories import with_name_states
 
@@ -77,6 +78,13 @@ def test_its_finder_has_the_stock_types_and_keeps_given_entities(general):
         ("Oslo", "GPE"),
         ("Monday", "DATE"),
     ]
+
+
+def test_an_organisation_must_be_surer_than_other_names(general):
+    doc = general.make_doc("Spectre Oslo Orvane")
+    found = [TypedSpan(0, 1, "ORG", 0.7), TypedSpan(1, 2, "GPE", 0.6), TypedSpan(2, 3, "ORG", 0.8)]
+    general.get_pipe("name_finder").set_annotations([doc], [found])
+    assert [each.text for each in doc.ents] == ["Oslo", "Orvane"]
 
 
 def test_a_saved_finder_does_not_read_the_package_again(general, tmp_path, monkeypatch):
