@@ -34,14 +34,8 @@ LEARN_RATE = 0.004
 DROPOUT = 0.3
 # Our own news is the only text that is judged for every label, so an epoch reads it twice.
 OWN_REPEATS = 2
-# Narrower than the recipe, for speed, and leaning less on names.
-SLIM = {
-    "model": {
-        "tok2vec": {"output_width": 112},
-        "tokens": {"input_width": 0, "mention_dropout": 0.25},
-        "head": {"width": 160},
-    }
-}
+# It should lean less on names than a model for one corpus.
+NAME_DROPOUT = {"model": {"tokens": {"mention_dropout": 0.25}}}
 # Calibration flattens the scores, so this rules out no more than a lower one would before.
 SCREEN = 0.5
 # A chain of words takes the tree's place. The mentions stay the same.
@@ -92,7 +86,7 @@ def make_examples(nlp: Language, texts: list[JudgedText], source: str) -> list[E
 def extractor_block(component: str, labels: Collection[str], *, syntax: bool = True) -> Config:
     """The component's own recipe, for these labels."""
     block = Config(recipe(component)["component"]).merge({} if syntax else NO_SYNTAX)
-    block = block.merge(SLIM)
+    block = block.merge(recipe(component).get("behind_names", {})).merge(NAME_DROPOUT)
     types = {label: TYPES[label] for label in sorted(labels)}
     block.update(factory=component, allowed_types=types, symmetric=[SYMMETRIC], screen=SCREEN)
     return block

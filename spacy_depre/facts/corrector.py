@@ -12,6 +12,7 @@ from .correction.edges import (
     Mention,
     is_no_name,
     is_sum,
+    join_companies,
     mend_edges,
     missed_names,
     signed_sums,
@@ -64,7 +65,8 @@ class NameCorrector(Pipe):
 def correct(parse: Parse, mentions: list[Mention]) -> list[Mention]:
     """The mentions with their edges and types settled. One without a label is no name."""
     mentions = split_lifespans(parse, signed_sums(parse, whole_sums(parse, mentions)))
-    names = [m for m in mentions if m.label in NAME_TYPES]
+    names = join_companies(parse, [m for m in mentions if m.label in NAME_TYPES])
+    mentions = [*names, *(m for m in mentions if m.label not in NAME_TYPES)]
     trim(parse, names)
     taken = {word for mention in mentions for word in range(mention.start, mention.end)}
     for mention in names:

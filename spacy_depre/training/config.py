@@ -72,7 +72,11 @@ def make_config(
     if choices.facts:
         resolvers = resolver_configs(source.spans_key, stock=source.stock and has_stock_ner(parser))
         qualifier = {"fact_qualifier": {"factory": "fact_qualifier"}}
-    components |= resolvers | _extractors(choices, profile, source, transformer) | qualifier
+    extractors = _extractors(choices, profile, source, transformer)
+    if NAME_FINDER in stock_finders and not transformer:
+        for factory, block in extractors.items():
+            extractors[factory] = dict(Config(block).merge(recipe(factory).get("behind_names", {})))
+    components |= resolvers | extractors | qualifier
 
     transformer_share = 1.0 if fine_tuned else 1 / 3 if transformer else 0.0
     return Plan(

@@ -56,6 +56,24 @@ def mend_edges(parse: Parse, mention: Mention, taken: set[int]) -> None:
         taken.update(range(start, end))
 
 
+def join_companies(parse: Parse, names: Sequence[Mention]) -> list[Mention]:
+    """Make one name of "Brenn" and "Ostrey Corp" around a hyphen, and of "Orvane" and "N.V."."""
+    words, forms, joined = parse.words, word_list("sure_legal_forms"), list[Mention]()
+    for name in sorted(names, key=lambda each: each.start):
+        last = joined[-1] if joined else None
+        if last and words[name.end - 1] in forms and not (last.is_fixed or name.is_fixed):
+            # "Denver CO" and "Texas AG" are no companies.
+            is_form = last.end == name.start and forms.issuperset(words[name.start : name.end])
+            is_form &= last.label == "ORG" or len(words[name.start]) > 2
+            is_tied = last.end + 1 == name.start and words[last.end] == "-"
+            is_tied = is_tied and " " not in parse.span(last.end - 1, name.start + 1, "").text
+            if is_form or (is_tied and words[last.end - 1] not in forms):
+                last.end, last.label = name.end, "ORG"
+                continue
+        joined.append(name)
+    return joined
+
+
 def missed_names(parse: Parse, taken: set[int]) -> Iterator[Mention]:
     """Runs of proper nouns outside every entity, less the titles that they begin with."""
     words = parse.words
