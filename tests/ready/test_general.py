@@ -14,6 +14,9 @@ from spacy_depre.ml.adapter import get_weights
 from spacy_depre.pipeline.mention_inventory import TypedSpan
 from spacy_depre.ready import name_finder
 from spacy_depre.ready.factories import with_name_states
+from spacy_depre.training.choices import Choices
+from spacy_depre.training.config import make_config
+from spacy_depre.training.profile import Profile
 
 DEMO = Path(__file__).parents[2] / "assets" / "demo"
 LABELS = {
@@ -136,6 +139,21 @@ def test_extract_uses_it_by_default(general, depre, tmp_path, monkeypatch):
     with (tmp_path / "facts.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = {(row["head"], row["label"], row["tail"]) for row in csv.DictReader(file)}
     assert {("Ida Brenn", "CEO_OF", "Orvane Marine"), ("Ida Brenn", "BORN_IN", "Stavanger")} <= rows
+
+
+def test_a_student_borrows_the_finder_and_parses_only_what_it_needs(general):
+    profile = Profile.of(corpus(general.vocab))
+    base = spacy.blank("en", vocab=general.vocab)
+    for name in ("name_finder", "tok2vec", "tagger", "parser"):
+        base.add_pipe(name)
+    for mentions in ("parser", "learn"):
+        blocks = make_config(Choices(["eawgcn_relex"], mentions=mentions), profile, base).components
+        if mentions == "parser":
+            assert list(blocks)[1:4] == ["name_finder", "hide_sentences", "tok2vec"]
+            assert blocks["eawgcn_relex"]["model"]["tok2vec"]["output_width"]
+        else:
+            assert "hide_sentences" not in blocks
+            assert "finder" in blocks["mention_finder"]["model"]["tok2vec"]
 
 
 def test_only_a_pipelines_folder_hides_it(tmp_path, monkeypatch):
