@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.tokens import Doc
 from spacy.util import get_lang_class
 from spacy.vocab import Vocab
@@ -16,9 +17,13 @@ from .storage import Anchor
 MAX_KNOWN_STRINGS = 100_000
 
 
+def token_ranges(doc: Doc) -> NDArray[np.int64]:
+    """[n, 2], where each token starts and ends."""
+    return doc.to_array(["IDX", "LENGTH"]).reshape(-1, 2).astype(np.int64).cumsum(1)
+
+
 def token_offsets(doc: Doc) -> list[Anchor]:
-    starts, lengths = doc.to_array(["IDX", "LENGTH"]).reshape(-1, 2).T
-    return list(zip(starts.tolist(), (starts + lengths).tolist(), strict=True))
+    return list(zip(*token_ranges(doc).T.tolist(), strict=True))
 
 
 def default_tokens(lang: str | None, text: str) -> list[Anchor]:

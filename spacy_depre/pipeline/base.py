@@ -89,9 +89,6 @@ class NetworkPipe(TrainablePipe, Generic[TrainingInstance]):
         self._added += labels if isinstance(labels, list) else []
         self._restore()
         self._collect_labels(get_examples())
-        self._build()
-
-    def _build(self) -> None:
         self.model.initialize(X=[Doc(self.vocab, words=["sample"])])
         build_network(self.model, keep_weights=False, **self.symbols.sizes(), **self._sizes())
 

@@ -11,6 +11,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 
 from ..annotations.clean_text import Edit
 from ..annotations.storage import Anchor, stored_rows
+from ..annotations.tokens import token_ranges
 from ..graph.ragged import Ints
 
 DOC_ATTRIBUTES = ["cats", "sentiment", "user_hooks", "user_span_hooks", "user_token_hooks"]
@@ -95,11 +96,6 @@ def clean_words(
         return Doc(doc.vocab, own[:, 0].tolist(), (np.diff(edges) > own[:, 1]).tolist())
     pieces = [text[start:end] for start, end in pairwise(edges.tolist())]
     return Doc(doc.vocab, [p.removesuffix(" ") for p in pieces], [p[-1] == " " for p in pieces])
-
-
-def token_ranges(doc: Doc) -> Ints:
-    """[n, 2], where each token starts and ends."""
-    return doc.to_array(["IDX", "LENGTH"]).astype(np.int64).cumsum(1)
 
 
 def move_spans_and_data(source: Doc, target: Doc, move: MoveRange) -> None:

@@ -155,7 +155,8 @@ class MentionFinder(NetworkPipe[GoldMentions]):
 
     def _gold_doc(self, example: Example) -> GoldDoc:
         doc, reference = parsed_doc(example), example.reference
-        gold = reference.spans.get(self.spans_key or "", all_mentions(reference))
+        key = self.spans_key
+        gold = reference.spans[key] if key and key in reference.spans else all_mentions(reference)
         mentions = (
             project(span, doc) for span in gold if span.text.strip() and span.label_ != PHRASE
         )

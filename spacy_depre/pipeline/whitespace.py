@@ -19,10 +19,10 @@ from spacy.tokens import Doc
 
 from ..annotations.clean_text import Edit, clean_text, spelling_edits
 from ..annotations.storage import stored_rows
-from ..annotations.tokens import make_doc, text_of
+from ..annotations.tokens import make_doc, text_of, token_ranges
 from ..graph.ragged import Ints
 from ..graph.trees import keep_tokens
-from .clean_copy import CleanText, clean_words, move_spans_and_data, token_ranges
+from .clean_copy import CleanText, clean_words, move_spans_and_data
 from .layout import read_layout
 
 WORD_COLUMNS = ["NORM", "TAG", "POS", "MORPH", "LEMMA", "DEP"]
